@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 import numpy as np
-import snowballstemmer  # type: ignore[import-untyped]
+import snowballstemmer
 
 PROTOCOL = "rouge:1.5.5|case:lower|stem:porter+wordnet3.0|stopwords:kept|refs:pooled|lcs:whole-text"
 """The fixed part of a signature. Whoever reports a score adds the byte limit."""
@@ -35,7 +35,7 @@ class Scores:
 
     rouge1: Score
     rouge2: Score
-    rougeL: Score  # noqa: N815
+    rougeL: Score
 
 
 @dataclass(frozen=True)
