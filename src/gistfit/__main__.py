@@ -1,0 +1,3 @@
+from gistfit.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Shortening every row of a file."""

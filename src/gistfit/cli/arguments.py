@@ -1,0 +1,97 @@
+"""Flags that several commands share."""
+
+import argparse
+import codecs
+import math
+import sys
+from typing import NoReturn, cast
+
+from gistfit.errors import OptionError
+from gistfit.options import CHOICES, LONGEST_HEADLINE, Keywords
+from gistfit.pairs import Columns
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, epilog: str | None = None) -> None:
+        super().__init__(
+            prog,
+            description=description,
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # An abbreviation would break when a later flag shares it.
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise OptionError(f"{message} (see {self.prog} --help)")
+
+
+def add_options(parser: Parser, *, repeatable: bool = False) -> None:
+    """The flags of `Options`. If `repeatable`, those that choose a system may come many times."""
+    choose, more = ("append", "; may be repeated") if repeatable else ("store", "")
+    add = parser.add_argument
+    add("--min", type=int, metavar="N", help="a length to reach if possible")
+    add("--style", choices=CHOICES["style"], help=f"default: headline up to {LONGEST_HEADLINE}")
+    add("--markup", choices=CHOICES["markup"], help="what to strip first (default: auto)")
+    add("--engine", choices=CHOICES["engine"], action=choose, help=f"default: compress{more}")
+    add("--model", metavar="FOLDER", action=choose, help=f"a folder from gistfit train{more}")
+    if not repeatable:
+        add(
+            "--strict", action="store_true", help="fail on a cut, an empty result or a missed --min"
+        )
+    add = parser.add_argument_group("decoding, for the nacc engine").add_argument
+    add("--decoder", choices=CHOICES["decoder"], action=choose, help=f"default: exact{more}")
+    add("--bucket-size", type=int, metavar="N", help="the paper's alpha, for bucketed (default: 2)")
+    add("--top-k", type=int, metavar="N", help="tokens tried at each slot (default: 10)")
+    add("--force-length", action="store_true", help="for bucketed: fill the limit")
+
+
+def chosen_options(arguments: argparse.Namespace) -> Keywords:
+    given = vars(arguments)
+    names = [name for name in Keywords.__annotations__ if given.get(name) is not None]
+    return cast(Keywords, {name: given[name] for name in names})
+
+
+def add_encoding(parser: Parser) -> None:
+    parser.add_argument(
+        "--encoding", type=encoding, default="utf-8-sig", help="of the input (default: UTF-8)"
+    )
+
+
+def add_columns(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--column", default="text", metavar="NAME", help="holds the text (default: text)")
+    add(
+        "--summary-column",
+        action="append",
+        metavar="NAME",
+        help="holds a summary or a list of them (default: summary, summaries); may be repeated",
+    )
+
+
+def chosen_columns(arguments: argparse.Namespace) -> Columns:
+    return Columns(arguments.column, tuple(arguments.summary_column or Columns.summaries))
+
+
+def encoding(name: str) -> str:
+    try:
+        "".encode(name)
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+    return int(text)
+
+
+def amount(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"must be a number above 0, not {text!r}")
+    return float(text)
+
+
+def tell(message: str) -> None:
+    """One line on standard error, which is where everything but results goes."""
+    print("gistfit:", " ".join(message.splitlines()), file=sys.stderr)

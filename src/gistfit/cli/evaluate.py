@@ -1,0 +1,85 @@
+"""`gistfit evaluate`."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import cast
+
+from gistfit.cli.arguments import (
+    Parser,
+    add_columns,
+    add_options,
+    chosen_columns,
+    chosen_options,
+    count,
+)
+from gistfit.engines.loading import open_folder
+from gistfit.evaluation.report import Protocol, format_table, run_system
+from gistfit.evaluation.systems import BASELINES, System, engine_system, make_cases, saved_system
+from gistfit.options import Keywords, Options
+from gistfit.pairs import read_pairs
+
+
+def run(argv: list[str]) -> int:
+    parser = Parser("gistfit evaluate", "Score engines and baselines against reference summaries.")
+    add = parser.add_argument
+    add("file", type=Path, help="JSON Lines or CSV of texts and summaries")
+    add(
+        "--max",
+        type=count,
+        action="append",
+        metavar="N",
+        help="default: each row's; may be repeated",
+    )
+    add("--measure", choices=("f1", "recall", "precision"), default="f1", help="default: f1")
+    add("--byte-limit", type=count, metavar="N", help="cut outputs and references first (DUC: 75)")
+    add("--outputs", type=Path, action="append", default=[], metavar="FILE", help="score these too")
+    add("--rows", type=count, metavar="N", help="use only the first N rows")
+    add("--save", type=Path, metavar="FILE", help="write every output to this JSON Lines file")
+    add("--json", action="store_true", help="print JSON instead of a table")
+    add_columns(parser)
+    add_options(parser, repeatable=True)
+    arguments = parser.parse_args(argv)
+    if arguments.save and arguments.save.resolve() in map(
+        Path.resolve, [arguments.file, *arguments.outputs]
+    ):
+        parser.error(f"--save would overwrite the input {arguments.save}")
+
+    pairs = read_pairs(arguments.file, chosen_columns(arguments))
+    saved = [saved_system(path, len(pairs)) for path in arguments.outputs]
+    systems = [*BASELINES, *saved, *_engines(arguments)]
+    protocol = Protocol(arguments.measure, arguments.byte_limit)
+    rows, written = [], []
+    for limit in arguments.max or [None]:
+        cases = make_cases(pairs[: arguments.rows], limit)
+        for system in systems:
+            row, outputs = run_system(system, cases, protocol)
+            rows.append(row)
+            written += [
+                {"system": system.name, "row": case.row, "max": case.limit, "summary": output}
+                for case, output in zip(cases, outputs, strict=True)
+            ]
+    signature = protocol.signature(cases)
+    if arguments.json:
+        print(json.dumps({"signature": signature, "rows": [asdict(row) for row in rows]}))
+    else:
+        print(format_table(rows), "", signature, sep="\n")
+        print(*(f"{s.name}: {s.signature}" for s in systems if s.signature), sep="\n")
+    if arguments.save:
+        arguments.save.write_text("".join(json.dumps(each) + "\n" for each in written))
+    return 0
+
+
+def _engines(arguments: argparse.Namespace) -> list[System]:
+    """Each engine and model named, and for NACC, each of those with each decoder named."""
+    choices = [{"engine": engine} for engine in arguments.engine or []]
+    choices += [{"model": model} for model in arguments.model or []]
+    shared = chosen_options(arguments) | {"engine": None, "model": None}
+    systems = []
+    for choice in choices or [{}]:
+        is_nacc = open_folder(Options(**choice)).engine == "nacc"
+        for decoder in (is_nacc and arguments.decoder) or ["exact"]:
+            options = cast(Keywords, {**shared, **choice, "decoder": decoder})
+            systems.append(engine_system(**options))
+    return systems

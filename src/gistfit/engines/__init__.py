@@ -1,0 +1,1 @@
+"""Engines propose candidates, best first; the summarizer decides."""

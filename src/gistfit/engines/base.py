@@ -1,0 +1,35 @@
+"""What the summarizer asks of an engine."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from gistfit.limits.budget import Budget
+from gistfit.options import Options, Style
+from gistfit.result import How, Span
+from gistfit.text.source import Source
+
+
+class Candidate(NamedTuple):
+    """A proposed summary, with the spans of the cleaned text that it keeps."""
+
+    text: str
+    spans: tuple[Span, ...]
+    how: How = "compressed"
+    warnings: tuple[str, ...] = ()
+
+
+class Reading(Protocol):
+    """An engine's view of one text, which serves every limit up to the one it was made for."""
+
+    def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
+        """Candidates, best first."""
+
+
+class Engine(Protocol):
+    """A loaded model. It is shared between threads, so a reading holds all that varies."""
+
+    name: str
+    # A published method keeps its own output: a failed check only adds a warning.
+    is_published: bool
+
+    def read(self, source: Source, largest: Budget, options: Options) -> Reading: ...

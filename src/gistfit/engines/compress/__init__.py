@@ -1,0 +1,1 @@
+"""The default engine: the best chain of source words that fits."""

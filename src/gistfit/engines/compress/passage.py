@@ -1,0 +1,107 @@
+"""The words that the link scorer reads in one pass, and the arrays that describe them.
+
+Node 0 is the start, nodes 1 to n are the words, and node n + 1 is the end.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from gistfit.engines.pieces import Ints, split_pieces
+from gistfit.options import Style
+from gistfit.text.sentences import Sentence
+from gistfit.text.source import Source
+from gistfit.text.words import DASH, Word
+
+MAX_WORDS = 200
+JOINTS = (" ", ", ", ". ", ": ", "; ")
+SPACE, COMMA, STOP, COLON, SEMICOLON = range(5)
+STYLES: tuple[Style, ...] = ("headline", "sentence")
+
+MARKS = ("", ",", ".", ":", ";", "?", "!", DASH)
+TRAITS = 12  # Four of shape, three of place, four of recurrence, and none.
+_DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 50, 80])
+LINK_KINDS = (len(_DISTANCES) + 1) * 3 * 2
+
+
+@dataclass(frozen=True)
+class Passage:
+    words: list[Word]
+    sentence_of: list[int]
+    line_starts: frozenset[int]
+
+    @classmethod
+    def of(cls, source: Source, sentences: Sequence[Sentence]) -> Self:
+        """The first `MAX_WORDS` words of these sentences."""
+        words: list[Word] = []
+        sentence_of: list[int] = []
+        line_starts = set()
+        for number, sentence in enumerate(sentences):
+            if sentence.opens_line:
+                line_starts.add(len(words))
+            words += source.words(sentence)[: MAX_WORDS - len(words)]
+            sentence_of += [number] * (len(words) - len(sentence_of))
+            if len(words) == MAX_WORDS:
+                break
+        return cls(words, sentence_of, frozenset(line_starts))
+
+    def opens_sentence(self, index: int) -> bool:
+        return index == 0 or self.sentence_of[index - 1] != self.sentence_of[index]
+
+    def closes_sentence(self, index: int) -> bool:
+        return index + 1 == len(self.words) or self.opens_sentence(index + 1)
+
+
+class Features(NamedTuple):
+    """The scorer's input."""
+
+    ids: Ints  # [pieces]
+    traits: Ints  # [pieces, 3]: what an uncased encoder cannot see.
+    anchors: Ints  # [nodes, 3]: the piece before each node, its first, and the one after it.
+    marks: Ints  # [nodes]: the source's punctuation after each node.
+    kinds: Ints  # [nodes, nodes]: each link's distance, sentence ends crossed, and echo.
+
+
+def describe(passage: Passage, tokenizer: Tokenizer) -> Features:
+    words = passage.words
+    pieces = split_pieces(tokenizer, [part for w in words for part in (w.text, w.after[:2])])
+    firsts, afters, last = pieces.starts[::2], pieces.ends[::2], len(pieces.ids) - 1
+    anchors = np.stack([firsts - 1, firsts, afters], axis=1)
+    anchors = np.concatenate([[[0, 0, 1]], anchors, [[last - 1, last, last]]])
+
+    keys = [word.text.lower() for word in words]
+    traits = np.zeros((len(pieces.ids), 3), np.int64)
+    traits[firsts] = _word_traits(passage, keys)
+    marks = np.array([0, *(MARKS.index(word.mark) for word in words), 0], np.int64)
+    return Features(pieces.ids, traits, anchors, marks, _link_kinds(passage, keys))
+
+
+def _word_traits(passage: Passage, keys: list[str]) -> list[tuple[int, int, int]]:
+    totals = Counter(keys)
+    seen: set[str] = set()
+    traits = []
+    for index, (word, key) in enumerate(zip(passage.words, keys, strict=True)):
+        text = word.text
+        shape = 1 if text == key else 2 if text.istitle() else 3 if text.isupper() else 4
+        place = 7 if index in passage.line_starts else 6 if passage.opens_sentence(index) else 5
+        recurrence = 11 if key in seen else 7 + min(totals[key], 3)
+        seen.add(key)
+        traits.append((shape, place, recurrence))
+    return traits
+
+
+def _link_kinds(passage: Passage, keys: list[str]) -> Ints:
+    nodes = np.arange(len(keys) + 2)
+    distance = np.searchsorted(_DISTANCES, nodes[None] - nodes[:, None])
+    sentence = np.array([0, *passage.sentence_of, passage.sentence_of[-1]])
+    crossed = np.clip(sentence[None] - sentence[:, None], 0, 2)
+    # An echo is a jump that lands just after another copy of the word it left.
+    numbers: dict[str, int] = {}
+    key = np.array([-1, *(numbers.setdefault(key, len(numbers)) for key in keys), -2])
+    echo = (key[:, None] == np.roll(key, 1)[None]) & (distance > 0)
+    kinds: Ints = ((distance * 3 + crossed) * 2 + echo).astype(np.int64)
+    return kinds

@@ -1,0 +1,107 @@
+"""Links that no summary may take. They are struck out before the search, so it stays exact."""
+
+import re
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gistfit.engines.compress.passage import JOINTS, SPACE, Passage
+from gistfit.engines.compress.writing import is_short_quote
+from gistfit.text.abbreviations import leads_on
+from gistfit.text.function_words import is_dangling, normal
+from gistfit.text.scopes import find_scopes, is_negation, is_number
+from gistfit.text.words import DASH, Word
+
+Mask = NDArray[np.bool_]
+
+_UNIT = re.compile(
+    r"%|per|percent|pct|hundred|thousand|million|billion|trillion|bn|mln|[ap]\.?m\.?|[kmgt]i?b"
+    r"|[kmc]?m|[km]?g|ml|lbs?|oz|ft\.?|feet|inch(?:es)?|mph|km/h|kts?|knots|nm|°[cf]?|[kmg]?(?:hz|wh?)"
+    r"|(?:second|minute|hour|day|week|month|year|mile|met(?:re|er)|pound|dollar|euro|cent|degree)s?"
+)
+_SKIPPABLE_AFTER_NEGATION = re.compile(r"even|ever|really|actually|currently|immediately")
+
+
+def forbidden_links(passage: Passage) -> Mask:
+    """A mask [nodes, nodes, joints]."""
+    words, nodes = passage.words, len(passage.words) + 2
+    forbidden = np.zeros((nodes, nodes, len(JOINTS)), bool)
+    forbidden[np.tril_indices(nodes)] = True
+    forbidden[0, -1] = forbidden[0, :, 1:] = forbidden[:, -1, 1:] = True
+    between_words = forbidden[1:-1, 1:-1]
+    between_words[..., SPACE] |= _clashes(words)
+    for node, word in enumerate(words, 1):
+        _forbid_loose_ends(forbidden, passage, node)
+        if passage.closes_sentence(node - 1):
+            continue
+        if word.mark == DASH:
+            forbidden[node, node + 1, SPACE] = True
+        needs_next, is_needed = _ties(word, words[node])
+        if needs_next:
+            forbidden[node, node + 2 :] = True
+        if is_needed:
+            forbidden[:node, node + 1] = True
+        if (needs_next or is_needed) and not word.mark:
+            forbidden[node, node + 1, 1:] = True
+    _forbid_ungoverned(forbidden, passage)
+    return forbidden
+
+
+def _clashes(words: list[Word]) -> Mask:
+    """Jumps that double a word, run two numbers together, or break "a" and "an"."""
+    keys = np.array([normal(word.text)[:40] for word in words])
+    numbers = np.array([is_number(word.text) for word in words])
+    vowels = np.array([word.text[0].lower() in "aeio" for word in words])
+    consonants = np.array([word.text[0] in "bcdfgjklmnpqrstvwxyz" for word in words])
+    clashes = (keys[:, None] == keys) | np.outer(numbers, numbers)
+    clashes |= np.outer(keys == "a", vowels) | np.outer(keys == "an", consonants)
+    neighbours = np.arange(len(words) - 1)
+    clashes[neighbours, neighbours + 1] &= [
+        bool(word.after) or key == following
+        for word, key, following in zip(words[:-1], keys[:-1], keys[1:], strict=True)
+    ]
+    mask: Mask = clashes
+    return mask
+
+
+def _forbid_loose_ends(forbidden: Mask, passage: Passage, node: int) -> None:
+    """Only the source may put punctuation after a word such as "of", "the" or "Anna's"."""
+    word = passage.words[node - 1]
+    possessive = normal(word.text).endswith(("'s", "s'"))
+    if not (is_dangling(word.text) or possessive or word.text in ("A", "I")):
+        return
+    if not passage.closes_sentence(node - 1) or word.mark not in (".", "?", "!"):
+        forbidden[node, -1] = forbidden[node, node + (2 if word.mark else 1) :, 1:] = True
+    if word.enclosures:
+        inner = word.enclosures[-1]
+        inside = [n for n, other in enumerate(passage.words, 1) if inner in other.enclosures]
+        if inside[-1] > node:
+            forbidden[node, inside[-1] + 1 :] = True
+
+
+def _ties(word: Word, following: Word) -> tuple[bool, bool]:
+    """Whether `word` cannot do without the next word, and whether the next cannot without it."""
+    if any(is_short_quote(e) and e in following.enclosures for e in word.enclosures):
+        return True, True
+    if word.mark:
+        return False, False
+    key, next_key = normal(word.text), normal(following.text)
+    if is_number(word.text) and _UNIT.fullmatch(next_key) and next_key != "per":
+        return True, True
+    if (key in ("$", "£", "€") and is_number(next_key)) or (key, next_key) == ("per", "cent"):
+        return True, True
+    if next_key in ("'s", "n't"):
+        return next_key == "n't", True
+    negates = is_negation(key) and not _SKIPPABLE_AFTER_NEGATION.fullmatch(next_key)
+    return negates or leads_on(word.text) or (is_number(key) and next_key == "per"), False
+
+
+def _forbid_ungoverned(forbidden: Mask, passage: Passage) -> None:
+    """No link may jump over a denial, doubt, condition or bound into the words that it governs."""
+    first = 1
+    for _, members in groupby(passage.sentence_of):
+        size = len(list(members))
+        for _, governor, end in find_scopes(passage.words[first - 1 : first - 1 + size]):
+            forbidden[: first + governor, first + governor + 1 : first + end] = True
+        first += size

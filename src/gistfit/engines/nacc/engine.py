@@ -1,0 +1,172 @@
+"""`nacc`: from a text to candidates."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gistfit.engines.base import Candidate
+from gistfit.engines.nacc.decoding import ExactTable, decode_bucketed, decode_greedy
+from gistfit.engines.nacc.slots import add_pointers, piece_ids, word_ids
+from gistfit.engines.nacc.tokens import (
+    BLANK,
+    MAX_TOKENS,
+    RESERVED,
+    Token,
+    join_tokens,
+    split_tokens,
+)
+from gistfit.engines.runtime import Graph, PieceTable
+from gistfit.limits.budget import Budget
+from gistfit.models.folder import ModelFolder
+from gistfit.options import Options, Style
+from gistfit.result import How
+from gistfit.text.defects import visible_defects
+from gistfit.text.function_words import is_function_word
+from gistfit.text.source import Source
+
+VOCABULARY = "vocabulary.json"
+_ENOUGH_TOKENS = 20
+_LARGEST_ROOM = 1000
+_BRACKET_TOKENS = ("-lrb-", "-rrb-")
+
+
+class NaccEngine:
+    name = "nacc"
+    is_published = True
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._graph = Graph.load(folder)
+        self._pieces = PieceTable.load(folder) if folder.settings["network"] == "pointer" else None
+        self._bonus = float(folder.settings["bonus"])
+        self._vocabulary = Vocabulary(folder.read_words(VOCABULARY))
+
+    def read(self, source: Source, largest: Budget, options: Options) -> "NaccReading":
+        tokens, ids = leading_tokens(source), self._vocabulary.ids
+        if self._pieces:
+            pieces, slots = piece_ids(tokens, self._pieces.tokenizer)
+            logits = self._graph.run(vectors=self._pieces.vectors(pieces)[None], slots=slots[None])
+            log_probs = add_pointers(logits[0], tokens, ids)
+        else:
+            logits = self._graph.run(ids=word_ids(tokens, ids)[None])[0]
+            logits -= logits.max(axis=1, keepdims=True)
+            log_probs = logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+        return NaccReading(
+            source, tokens, log_probs, self._vocabulary, largest, options, self._bonus
+        )
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+        self.ids = {word: index for index, word in enumerate(words)}
+        self._costs: dict[str, NDArray[np.int64]] = {}
+
+    def costs(self, budget: Budget) -> NDArray[np.int64]:
+        """Each word with its space."""
+        if budget.unit not in self._costs:
+            self._costs[budget.unit] = np.array([budget.measure(" " + word) for word in self.words])
+        return self._costs[budget.unit]
+
+
+def leading_tokens(source: Source) -> list[Token]:
+    """The method takes one sentence. After a very short one it reads on."""
+    tokens: list[Token] = []
+    for sentence in source.sentences:
+        if len(tokens) >= _ENOUGH_TOKENS and (sentence.opens_line or sentence.start > 400):
+            break
+        tokens += split_tokens(source.words(sentence))
+    return tokens[:MAX_TOKENS]
+
+
+class NaccReading:
+    """Each slot's log-probabilities, over the vocabulary and then over the source's other words."""
+
+    def __init__(
+        self,
+        source: Source,
+        tokens: list[Token],
+        log_probs: NDArray[np.float32],
+        vocabulary: Vocabulary,
+        largest: Budget,
+        options: Options,
+        bonus: float,
+    ) -> None:
+        self._vocabulary, self._options, self.bonus = vocabulary, options, bonus
+        self._space = largest.measure(" ")
+        self._room = min(largest.limit, _LARGEST_ROOM) + self._space
+        words = len(vocabulary.words)
+        has_pointers = log_probs.shape[1] > words
+        # An output that the source holds is written as the source spells it, digits and all.
+        self._copies: dict[int, Token] = {}
+        for position, token in enumerate(tokens):
+            column = vocabulary.ids.get(token.spelling if has_pointers else token.form)
+            if column is not None or has_pointers:
+                self._copies.setdefault(words + position if column is None else column, token)
+        self._costs = np.ones(log_probs.shape[1], np.int64)
+        self._costs[:words] = vocabulary.costs(largest)
+        self._log_probs = log_probs
+        log_probs[:, BLANK + 1 : len(RESERVED)] = -np.inf
+        for column, token in self._copies.items():
+            self._costs[column] = largest.measure(" " + token.text)
+            if token.spelling in _BRACKET_TOKENS:
+                log_probs[:, column] = -np.inf
+        self._is_cased = any(token.text not in (token.spelling, "UNK") for token in tokens)
+        read = tokens[-1].end if tokens else 0
+        self._warnings: tuple[str, ...] = ()
+        if any(character.isalnum() for character in source.text[read : read + 1000]):
+            self._warnings = (f"nacc read only the first {read} of {len(source.text)} characters",)
+
+    def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
+        options, room = self._options, min(budget.limit + self._space, self._room)
+        if options.decoder == "greedy":
+            yield self._write(decode_greedy(self._log_probs, self._costs, room))
+        elif options.decoder == "bucketed":
+            yield self._write(
+                decode_bucketed(
+                    self._log_probs,
+                    self._costs,
+                    room,
+                    bucket_size=options.bucket_size,
+                    top_k=options.top_k,
+                    force_length=options.force_length,
+                )
+            )
+        else:
+            yield from self._exact_candidates(room, budget.minimum + self._space)
+
+    @cached_property
+    def _table(self) -> ExactTable:
+        return ExactTable(self._log_probs, self._costs, self._room, top_k=self._options.top_k)
+
+    def _exact_candidates(self, room: int, least: int) -> Iterator[Candidate]:
+        """The best path of each length, with the visibly broken ones last.
+
+        Left alone the best path is mostly blanks, so each character earns a bonus.
+        """
+        scores = self._table.scores[: room + 1] + self.bonus * np.arange(room + 1)
+        costs = np.flatnonzero(scores > -np.inf)
+        broken = []
+        for cost in costs[np.lexsort((-scores[costs], costs < least))].tolist():
+            candidate = self._write(self._table.output(cost))
+            if visible_defects(candidate.text) or not candidate.text[0].isalnum():
+                broken.append(candidate)
+            else:
+                yield candidate
+        yield from broken
+
+    def _write(self, output: Sequence[int]) -> Candidate:
+        copies = [self._copies.get(column) for column in output]
+        texts = [
+            token.text if token else self._vocabulary.words[column]
+            for column, token in zip(output, copies, strict=True)
+        ]
+        if all(is_function_word(text) or not text.strip(",.;:!?-") for text in texts):
+            return Candidate("", ())
+        if self._is_cased and texts[0].isascii() and texts[0].islower():
+            texts[0] = texts[0].capitalize()
+        spans = [(token.start, token.end) for token in copies if token and token.end > token.start]
+        only_deletes = all(copies) and spans == sorted(set(spans))
+        how: How = "compressed" if only_deletes else "rewritten"
+        return Candidate(join_tokens(texts), tuple(sorted(set(spans))), how, self._warnings)

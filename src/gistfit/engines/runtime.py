@@ -1,0 +1,63 @@
+"""Running a model folder's graph with ONNX Runtime."""
+
+import io
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from gistfit.engines.pieces import Ints
+from gistfit.models.folder import GRAPH, ModelFolder
+
+TOKENIZER = "tokenizer.json"
+PIECE_TABLE = "pieces.npy"
+
+
+class Graph:
+    """One text at a time on one thread. Int8 activations are scaled over a whole batch, so a
+    batch would make each summary depend on its neighbours."""
+
+    def __init__(self, content: bytes) -> None:
+        settings = onnxruntime.SessionOptions()
+        settings.intra_op_num_threads = settings.inter_op_num_threads = 1
+        settings.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(content, settings, ["CPUExecutionProvider"])
+
+    @classmethod
+    def load(cls, folder: ModelFolder) -> "Graph":
+        return cls(folder.read(GRAPH))
+
+    def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
+        output: NDArray[np.float32] = self._session.run(None, inputs)[0]
+        return output
+
+
+class PieceTable:
+    """A tokenizer, and its pieces' frozen vectors as int8 with one scale a row."""
+
+    def __init__(self, tokenizer: Tokenizer, rows: NDArray[np.void]) -> None:
+        self.tokenizer, self._rows = tokenizer, rows
+
+    @classmethod
+    def load(cls, folder: ModelFolder) -> "PieceTable":
+        rows = np.load(io.BytesIO(folder.read(PIECE_TABLE)))
+        return cls(Tokenizer.from_buffer(folder.read(TOKENIZER)), rows)
+
+    @classmethod
+    def quantize(cls, tokenizer: Tokenizer, vectors: NDArray[np.float32]) -> "PieceTable":
+        rows = np.zeros(len(vectors), [("scale", "<f4"), ("values", "i1", vectors.shape[1])])
+        rows["scale"] = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
+        rows["values"] = np.rint(vectors / rows["scale"][:, None])
+        return cls(tokenizer, rows)
+
+    def files(self) -> dict[str, bytes]:
+        table = io.BytesIO()
+        np.save(table, self._rows)
+        return {PIECE_TABLE: table.getvalue(), TOKENIZER: self.tokenizer.to_str().encode()}
+
+    def vectors(self, ids: Ints) -> NDArray[np.float32]:
+        rows = self._rows[ids]
+        vectors: NDArray[np.float32] = rows["values"] * rows["scale"][:, None]
+        return vectors

@@ -1,0 +1,21 @@
+"""The errors that gistfit raises on purpose. Each message names its cause in one line."""
+
+
+class GistfitError(Exception):
+    """The base of every error below."""
+
+
+class OptionError(GistfitError, ValueError):
+    """An option has a value that cannot work."""
+
+
+class InputError(GistfitError, ValueError):
+    """A text, row or file cannot be read."""
+
+
+class ModelError(GistfitError):
+    """A model folder is missing, damaged or made for something else."""
+
+
+class FitError(GistfitError):
+    """Under `strict`, the result would have been a cut, empty or below the minimum."""

@@ -1,0 +1,1 @@
+"""Scoring engines and baselines against reference summaries."""

@@ -1,0 +1,84 @@
+"""The things that can be scored: engines, baselines, and other systems' saved outputs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from gistfit.engines.loading import open_folder
+from gistfit.errors import InputError
+from gistfit.options import Keywords, Options
+from gistfit.pairs import Columns, Pair, read_pairs
+from gistfit.summarizer import Summarizer
+
+
+class Case(NamedTuple):
+    """One text at one limit. `row` is its place in the file."""
+
+    row: int
+    text: str
+    limit: int
+    references: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    write: Callable[[Case], str]
+    signature: str = ""
+    is_timed: bool = True
+
+
+def make_cases(pairs: Sequence[Pair], limit: int | None) -> list[Case]:
+    """Each row at `limit`, or else at each of its own limits, against the summaries of that one."""
+    if limit is not None:
+        return [Case(row, pair.text, limit, pair.summaries) for row, pair in enumerate(pairs)]
+    cases = []
+    for row, pair in enumerate(pairs):
+        if not pair.limits:
+            raise InputError(f'row {row + 1} has no "max" or "limits", and --max was not given')
+        labels = list(zip(pair.limits, pair.summaries, strict=True))
+        for own in dict.fromkeys(pair.limits):
+            cases.append(Case(row, pair.text, own, tuple(s for at, s in labels if at == own)))
+    return cases
+
+
+def lead(case: Case) -> str:
+    """The papers' baseline: the first characters, cut mid-word."""
+    return case.text[: case.limit].rstrip()
+
+
+def cut_at_word(case: Case) -> str:
+    text = " ".join(case.text.split())
+    if len(text) <= case.limit:
+        return text
+    return text[: case.limit + 1].rpartition(" ")[0] or text[: case.limit]
+
+
+BASELINES = (System("lead", lead), System("cut at a word", cut_at_word))
+
+
+def engine_system(**options: Unpack[Keywords]) -> System:
+    chosen = Options(**options)
+    folder = open_folder(chosen)
+    summarizer = Summarizer(**options)
+    summarizer.load()
+    name = folder.engine if chosen.model is None else folder.path.resolve().name
+    settings = [f"{folder.engine}@{folder.fingerprint}"]
+    if folder.engine == "nacc":
+        name += f", {chosen.decoder}"
+        settings += [chosen.decoder, f"K={chosen.top_k}"]
+        if chosen.decoder == "bucketed":
+            settings += [f"alpha={chosen.bucket_size}", *["forced"] * chosen.force_length]
+    else:
+        settings.append(f"style={chosen.style or 'by-limit'}")
+    settings += [f"min={chosen.min}"] * bool(chosen.min)
+    return System(name, lambda c: summarizer.summarize(c.text, c.limit).text, ",".join(settings))
+
+
+def saved_system(path: Path, rows: int) -> System:
+    """Outputs in the column "summary", one for each row of the test file and in its order."""
+    outputs = read_pairs(path, Columns(text="summary"), paired=False, keep_blank=True)
+    if len(outputs) != rows:
+        raise InputError(f"{path} has {len(outputs):,} rows, but the test file has {rows:,}")
+    return System(path.name.partition(".")[0], lambda case: outputs[case.row].text, is_timed=False)

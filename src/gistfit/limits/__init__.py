@@ -1,0 +1,1 @@
+"""How length is counted, and how much room is left."""

@@ -1,0 +1,129 @@
+"""The Python interface."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from gistfit.engines.base import Engine
+from gistfit.engines.loading import load_engine, open_folder
+from gistfit.errors import InputError, OptionError
+from gistfit.limits.budget import Budget
+from gistfit.options import Keywords, Options, whole_number
+from gistfit.parallel import map_in_order
+from gistfit.pipeline import Pipeline
+from gistfit.result import Result
+
+LONGEST_LADDER = 2000
+
+
+class Summarizer:
+    """Holds default options and loaded models. It is safe to share between threads.
+
+    Every method takes the keywords of `gistfit.options.Options`, over the defaults given here.
+    A model loads once, when a text first needs it.
+    """
+
+    def __init__(self, **defaults: Unpack[Keywords]) -> None:
+        self._defaults = Options().updated(defaults)
+        self._engines: dict[tuple[str | None, Path | None], Engine] = {}
+        self._lock = threading.Lock()
+        self._options(defaults)
+
+    def load(self, **options: Unpack[Keywords]) -> None:
+        """Load the model now instead of at the first text that needs it."""
+        self._engine(self._options(options))
+
+    def summarize(self, text: str, max: int, **options: Unpack[Keywords]) -> Result:
+        """Shorten `text` to at most `max` characters."""
+        return self._summarize(text, max, self._options(options))
+
+    def many(
+        self,
+        texts: Iterable[str],
+        max: int | Iterable[int],
+        *,
+        threads: int | None = None,
+        **options: Unpack[Keywords],
+    ) -> Iterator[Result]:
+        """Shorten each text, lazily, in order and on every core. `max` may hold one limit a text.
+
+        Each result is the one that `summarize` gives, and so is each error.
+        """
+        chosen = self._options(options)
+        if isinstance(texts, str):
+            raise InputError("many takes an iterable of texts; for one text, use summarize")
+        if threads is not None:
+            whole_number("threads", threads)
+        jobs: Iterable[tuple[str, object]]
+        if isinstance(max, Iterable) and not isinstance(max, str):
+            jobs = _paired(texts, max)
+        else:
+            Budget.checked(max, chosen.min)
+            jobs = ((text, max) for text in texts)
+        return map_in_order(lambda job: self._summarize(*job, chosen), jobs, threads)
+
+    def ladder(self, text: str, max: int, **options: Unpack[Keywords]) -> list[Result]:
+        """Every distinct summary up to `max`, shortest first, from one pass of the model.
+
+        Each rung's `limit` is the smallest that gives it. Cuts and empty results are left out,
+        and so are rungs under `min`.
+        """
+        chosen = replace(self._options(options), strict=False)
+        largest = Budget.checked(max, chosen.min)
+        if largest.limit > LONGEST_LADDER:
+            raise OptionError(f"a ladder goes up to {LONGEST_LADDER}, not {largest.limit}")
+        pipeline = Pipeline(text, largest, chosen, self._engine)
+        rungs: dict[str, Result] = {}
+        for limit in range(largest.minimum or 1, largest.limit + 1):
+            rung = pipeline.shorten(replace(largest, limit=limit))
+            if rung.how not in ("cut", "empty") and largest.is_reached(rung.text):
+                rungs.setdefault(rung.text, rung)
+        return sorted(rungs.values(), key=lambda rung: rung.length)
+
+    def _summarize(self, text: str, limit: object, options: Options) -> Result:
+        budget = Budget.checked(limit, options.min)
+        return Pipeline(text, budget, options, self._engine).shorten(budget)
+
+    def _options(self, keywords: Keywords) -> Options:
+        options = self._defaults.updated(keywords)
+        if options.model is not None and _key(options) not in self._engines:
+            open_folder(options)  # A wrong path is an error even if the text needs no model.
+        return options
+
+    def _engine(self, options: Options) -> Engine:
+        key = _key(options)
+        if key not in self._engines:
+            with self._lock:
+                if key not in self._engines:
+                    self._engines[key] = load_engine(open_folder(options))
+        return self._engines[key]
+
+
+def _key(options: Options) -> tuple[str | None, Path | None]:
+    if options.model is None:
+        return options.engine or "compress", None
+    return options.engine, Path(options.model).absolute()
+
+
+def _paired(texts: Iterable[str], limits: Iterable[int]) -> Iterator[tuple[str, int]]:
+    try:
+        yield from zip(texts, limits, strict=True)
+    except ValueError as error:
+        if not str(error).startswith("zip()"):
+            raise
+        raise OptionError("max must hold exactly one limit for each text") from error
+
+
+_shared = Summarizer()
+
+
+def summarize(text: str, max: int, **options: Unpack[Keywords]) -> Result:
+    """Shorten `text` to at most `max` characters. See `gistfit.options.Options` for the rest."""
+    return _shared.summarize(text, max, **options)
+
+
+def ladder(text: str, max: int, **options: Unpack[Keywords]) -> list[Result]:
+    """Every distinct summary up to `max`, shortest first. See `Summarizer.ladder`."""
+    return _shared.ladder(text, max, **options)

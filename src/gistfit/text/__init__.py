@@ -1,0 +1,1 @@
+"""Cleaning, sentences and words, all with offsets."""

@@ -1,0 +1,98 @@
+"""Splitting text into sentences, in linear time."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gistfit.text.abbreviations import LEADING, is_abbreviation
+
+# A longer sentence is split further, so that every sentence fits an encoder's window.
+MAX_SENTENCE_CHARACTERS = 600
+
+_BREAK = re.compile(
+    r"""(?<![.!?…])(?P<stop>[.!?…]{1,8})(?P<closers>["'”’)\]]{0,3})(?P<space>\s+)
+      | [。！？]+[」』）]?\s*
+      | \n\s*""",
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"(?:[-*+–]\s+|[•·▪●◦‣►■]\s*|\d{1,2}[.)]\s+)")
+_FIELD = re.compile(r"[A-Z][\w ]{0,24}(?::\s|\.\.\.)")
+_LAST_WORD = re.compile(r"[\w.]*$")
+_STARTER = re.compile(
+    r"""["“]?(?:A|After|All|An|And|As|At|But|For|He|Her|His|However|I|If|In|It|Its|My|On|Our|Please
+    |She|So|That|The|Their|There|These|They|This|We|When|You|Your)\b(?!\.)""",
+    re.VERBOSE,
+)
+_CONTENT = re.compile(r"\S")
+_WRAP_WIDTHS = range(50, 101)
+
+
+class Sentence(NamedTuple):
+    """Where a sentence lies in its text. List bullets are left outside."""
+
+    start: int
+    end: int
+    opens_line: bool
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    """The sentences of `text`. Headings and list items count; a hard wrap does not end one."""
+    sentences: list[Sentence] = []
+    start, opens_line = 0, True
+    for match in _BREAK.finditer(text):
+        if _is_break(text, match, start):
+            sentences.extend(_bounded(text, start, match.end(), opens_line))
+            start, opens_line = match.end(), "\n" in match[0]
+    sentences.extend(_bounded(text, start, len(text), opens_line))
+    return sentences
+
+
+def _is_break(text: str, match: re.Match[str], start: int) -> bool:
+    breaks_line = "\n" in match[0]
+    if match[0].count("\n") > 1 or (breaks_line and _BULLET.match(text, match.end())):
+        return True
+    if match["stop"]:
+        return _stop_ends_sentence(text, match, start)
+    return not breaks_line or not _is_wrap(text, match)
+
+
+def _stop_ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
+    following = text[match.end() : match.end() + 12]
+    if match["stop"] != ".":
+        return not following[:1].islower() or (match["stop"][0] in "!?" and not match["closers"])
+    last_word = _LAST_WORD.search(text, max(start, match.start() - 12), match.start())
+    stem = last_word[0] if last_word else ""
+    if stem.isdigit() and len(stem) <= 2 and match.start() - len(stem) == start:
+        return False  # The number of a list item.
+    if is_abbreviation(stem, following):
+        return stem.lower() not in LEADING and bool(_STARTER.match(following))
+    return not (match["closers"] and following[:1].islower())
+
+
+def _is_wrap(text: str, match: re.Match[str]) -> bool:
+    """Whether a line break only wraps a sentence that goes on."""
+    line = text[max(0, match.start() - _WRAP_WIDTHS.stop) : match.start()].rpartition("\n")[2]
+    if text[match.end() : match.end() + 1].islower():
+        return len(line) >= 30 or line.rstrip().endswith(",")
+    return len(line) in _WRAP_WIDTHS and not _FIELD.match(text, match.end())
+
+
+def _bounded(text: str, start: int, end: int, opens_line: bool) -> Iterator[Sentence]:
+    """Trim one sentence, and split it at a clause or a space if it is overlong."""
+    content = _CONTENT.search(text, start, end)
+    if not content:
+        return
+    bullet = _BULLET.match(text, content.start(), end)
+    start = bullet.end() if bullet else content.start()
+    end = start + len(text[start:end].rstrip())
+    while end - start > MAX_SENTENCE_CHARACTERS:
+        earliest, latest = start + MAX_SENTENCE_CHARACTERS // 3, start + MAX_SENTENCE_CHARACTERS
+        places = (text.rfind(mark, earliest, latest) + 1 for mark in ("\n", "; ", ", ", " "))
+        split = next((place for place in places if place), 0)
+        if not split:
+            # Splitting here would make a word that the source does not have.
+            split = text.find(" ", latest, end) + 1 or end
+        yield Sentence(start, split, opens_line)
+        start, opens_line = split, False
+    if start < end:
+        yield Sentence(start, end, opens_line)

@@ -1,0 +1,44 @@
+"""A cleaned text, split once for everything that reads it."""
+
+import re
+from functools import cached_property
+
+from gistfit.text.sentences import Sentence, split_sentences
+from gistfit.text.words import Word, split_words
+
+_PAGE_NUMBER = re.compile(r"^[^\w\n]*+\d{1,4}[^\w\n]*+$", re.MULTILINE)
+_CONTENT = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
+_FINISHED = re.compile(r"""[.!?…:;,。！？]["'”’)\]」』]*$""")
+_LETTERS = re.compile(r"[^\W\d_]")
+_LATIN = re.compile(r"[A-Za-z\u00c0-\u024f]")
+
+
+class Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._words: dict[Sentence, list[Word]] = {}
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return split_sentences(self.text)
+
+    def words(self, sentence: Sentence) -> list[Word]:
+        if sentence not in self._words:
+            self._words[sentence] = split_words(self.text, sentence)
+        return self._words[sentence]
+
+    @cached_property
+    def has_content(self) -> bool:
+        """Whether there is more than spacing, punctuation and page numbers."""
+        return bool(_CONTENT.search(_PAGE_NUMBER.sub("", self.text)))
+
+    @cached_property
+    def is_latin(self) -> bool:
+        """Whether Latin letters are at least half of all letters, in an even sample."""
+        sample = self.text[:: len(self.text) // 5000 + 1]
+        return 2 * len(_LATIN.findall(sample)) >= len(_LETTERS.findall(sample))
+
+    def line(self, sentence: Sentence, *, finished: bool = True) -> str:
+        """A sentence on one line. `finished` puts a full stop after a heading or a list item."""
+        line = " ".join(self.text[sentence.start : sentence.end].split())
+        return line + "." if finished and not _FINISHED.search(line[-8:]) else line

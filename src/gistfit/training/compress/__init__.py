@@ -1,0 +1,1 @@
+"""Training the link scorer and the sentence picker of `compress`."""

@@ -1,0 +1,112 @@
+"""The link scorer's examples and its loss."""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gistfit.engines.compress.knapsack import ChainTable
+from gistfit.engines.compress.passage import JOINTS, SPACE, STYLES, Passage, describe
+from gistfit.engines.pieces import Ints
+from gistfit.evaluation import rouge
+from gistfit.pairs import Pair
+from gistfit.text.source import Source
+from gistfit.text.words import words_of
+from gistfit.training.compress.labels import find_chain, overlap_rewards, style_of
+from gistfit.training.compress.network import LinkNetwork
+from gistfit.training.compress.partition import log_partition
+from gistfit.training.encoder import pad
+
+_SLACK = 1.2
+_OVERLAP_WEIGHT = 0.6
+
+
+class CompressTask:
+    """Each text must fit one passage."""
+
+    def __init__(
+        self, network: LinkNetwork, pairs: Sequence[Pair], validation: Sequence[Pair]
+    ) -> None:
+        self.network = network
+        self.sizes = [len(network.encoder.tokenizer.encode(pair.text)) for pair in pairs]
+        self._pairs, self._validation = pairs, validation
+        self._device = next(network.parameters()).device
+
+    def loss(self, batch: Sequence[int], step: int) -> Tensor:
+        pairs, chance = [self._pairs[index] for index in batch], random.Random(step)
+        losses = []
+        for pair, (passage, scores) in zip(pairs, self._read(pairs), strict=True):
+            limits = pair.limits or [
+                int(len(s) * chance.uniform(1, _SLACK)) for s in pair.summaries
+            ]
+            for summary, limit in zip(pair.summaries, limits, strict=True):
+                loss = summary_loss(passage, scores, summary, limit)
+                if loss is not None:
+                    losses.append(loss)
+        return torch.stack(losses).mean() if losses else torch.zeros(())
+
+    def validate(self) -> float | None:
+        """Mean ROUGE-1 of the best chain at each summary's limit, before any rule."""
+        marks = []
+        for pair in self._validation:
+            [(passage, scores)] = self._read([pair])
+            limits = pair.limits or [len(summary) for summary in pair.summaries]
+            for summary, limit in zip(pair.summaries, limits, strict=True):
+                style = style_of(summary)
+                best = scores[:, :, STYLES.index(style), :2].cpu().numpy()
+                costs = np.broadcast_to(_costs(passage)[:, None] + np.arange(2), best.shape)
+                table = ChainTable(best, costs, _room(limit, style))
+                cost = int(table.best_by_cost[1:].argmax()) + 1
+                chain = table.chain(cost) if table.best_by_cost[cost] > -np.inf else []
+                text = " ".join(passage.words[link.node - 1].text for link in chain)
+                marks.append(rouge.score(text, [summary]).rouge1.f1)
+        return 100 * float(np.mean(marks)) if marks else None
+
+    def _read(self, pairs: Sequence[Pair]) -> list[tuple[Passage, Tensor]]:
+        network, device = self.network, self._device
+        passages = [
+            Passage.of(source, source.sentences) for source in (Source(p.text) for p in pairs)
+        ]
+        features = [describe(passage, network.encoder.tokenizer) for passage in passages]
+        ids, mask = pad([each.ids for each in features], device)
+        traits, _ = pad([each.traits for each in features], device)
+        states = network.encode(network.encoder.table[ids], traits, mask).unbind()
+        scores = (
+            network.score(row, *(torch.from_numpy(array).to(device) for array in each[2:])).float()
+            for row, each in zip(states, features, strict=True)
+        )
+        return list(zip(passages, scores, strict=True))
+
+
+def summary_loss(passage: Passage, scores: Tensor, summary: str, limit: int) -> Tensor | None:
+    """-log of the summary's probability among the chains that fit.
+
+    A summary that no chain spells has no probability. Its loss pulls the model towards its own
+    chains that share most words with it, so the model learns content without unlearning grammar.
+    """
+    style, words, costs = style_of(summary), words_of(summary), _costs(passage)
+    scores = scores[:, :, STYLES.index(style)]
+    classes = torch.stack([scores[..., 0], scores[..., 1:].logsumexp(-1)], dim=-1)
+    room, chain = _room(limit, style), find_chain(passage, words)
+    if chain:
+        room = max(room, sum(costs[node] + (joint != SPACE) for node, joint in chain))
+    log_z = log_partition(classes, costs, room)
+    if log_z is None:
+        return None
+    if chain:
+        nodes = [0, *(link.node for link in chain), len(costs) - 1]
+        return log_z - scores[nodes[:-1], nodes[1:], [*(link.joint for link in chain), SPACE]].sum()
+    rewards = torch.from_numpy(overlap_rewards(passage, words)).to(classes)
+    rewarded = log_partition(classes + rewards[..., None], costs, room)
+    return None if rewarded is None else _OVERLAP_WEIGHT * (log_z - rewarded)
+
+
+def _costs(passage: Passage) -> Ints:
+    return np.array([0, *(len(word.text) + len(JOINTS[SPACE]) for word in passage.words), 0])
+
+
+def _room(limit: int, style: str) -> int:
+    # The first word is charged for a space it does not have, which pays for a final stop.
+    return limit if style == "sentence" else limit + 1

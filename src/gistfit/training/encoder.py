@@ -1,0 +1,56 @@
+"""The pretrained encoder under both engines."""
+
+from collections.abc import Sequence
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from gistfit.engines.pieces import Ints
+from gistfit.errors import ModelError
+
+DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Encoder(nn.Module):
+    """A BERT-like encoder whose piece table is frozen, and is stored outside the graph."""
+
+    table: Tensor
+
+    def __init__(self, base: str, dropout: float = 0.0) -> None:
+        super().__init__()
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        try:
+            self.body = AutoModel.from_pretrained(
+                base,
+                hidden_dropout_prob=dropout,
+                attention_probs_dropout_prob=0.0,
+                add_pooling_layer=False,
+            )
+            self.tokenizer: Tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
+        except (OSError, TypeError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            raise ModelError(f"cannot load {base} as a BERT-like encoder: {cause}") from error
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.register_buffer(
+            "table", self.body.get_input_embeddings().weight.data, persistent=False
+        )
+        self.body.set_input_embeddings(None)
+        self.width: int = self.body.config.hidden_size
+
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
+        """States [batch, pieces, width] for the pieces' vectors."""
+        states: Tensor = self.body(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
+        return states
+
+
+def pad(rows: Sequence[Ints], device: torch.device, value: int = 0) -> tuple[Tensor, Tensor]:
+    """Stack arrays of different lengths, and return the mask of what is not padding."""
+    tensors = [torch.from_numpy(row) for row in rows]
+    stacked = nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=value)
+    mask = torch.arange(stacked.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+    return stacked.to(device), mask.to(device)

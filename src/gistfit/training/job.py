@@ -1,0 +1,77 @@
+"""One run of `gistfit train`, whichever the engine."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from gistfit.errors import ModelError, OptionError
+from gistfit.models.folder import MANIFEST, ModelFolder, write_folder
+from gistfit.pairs import Pair
+from gistfit.training.card import write_card
+from gistfit.training.encoder import DEFAULT_BASE
+from gistfit.training.loop import CHECKPOINT, Progress, Schedule, Task, Trainer
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to learn from, how, and where the model folder goes."""
+
+    engine: str
+    pairs: Sequence[Pair]
+    output: Path
+    data_names: Sequence[str] = ()
+    validation: Sequence[Pair] = ()
+    schedule: Schedule = field(default_factory=Schedule)
+    base: str = DEFAULT_BASE
+    dropout: float = 0.1
+    init: ModelFolder | None = None  # A model to go on from.
+    credits: str = ""  # Markdown for the card: whose the data is, and on what terms.
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.device == "cuda" and not torch.cuda.is_available():
+            raise OptionError("--device cuda was given, but torch finds no CUDA device")
+        if self.init and self.init.engine != self.engine:
+            raise ModelError(
+                f"{self.init.path} holds a {self.init.engine} model, not {self.engine}"
+            )
+        if self.init and self.init.path.resolve() == self.output.resolve():
+            raise OptionError("--output must be another folder than --init")
+        taken = [name for name in (MANIFEST, "README.md") if (self.output / name).exists()]
+        if taken and not (self.output / CHECKPOINT).exists():
+            raise OptionError(f"{self.output} already holds a {taken[0]}; choose another --output")
+
+    @property
+    def torch_device(self) -> torch.device:
+        present = "cuda" if torch.cuda.is_available() else "cpu"
+        return torch.device(present if self.device == "auto" else self.device)
+
+    def train(self, task: Task) -> Progress:
+        """Run the schedule, from the output folder's checkpoint if it is this job's."""
+        self.output.mkdir(parents=True, exist_ok=True)
+        digest = hashlib.sha256(type(task.network).__name__.encode())
+        for part in (self.base, self.schedule.seed, self.schedule.batch_tokens, *self.pairs):
+            digest.update(repr(part).encode(errors="replace"))
+        if self.init:
+            digest.update(str(self.init.history).encode())
+        return Trainer(task, self.schedule, self.output, digest.hexdigest()).run()
+
+    def save(
+        self, progress: Progress, settings: Mapping[str, Any], files: Mapping[str, bytes]
+    ) -> None:
+        run = {
+            "data": list(self.data_names),
+            "rows": len(self.pairs),
+            "examples": progress.examples,
+            "steps": progress.steps,
+            "minutes": round(progress.seconds / 60),
+            "validation": progress.best_score and round(progress.best_score, 2),
+            "credits": self.credits.strip(),
+        }
+        history = [*(self.init.history if self.init else ()), run]
+        card = write_card(self.engine, settings["base"], history)
+        write_folder(self.output, self.engine, settings, history, files, card)

@@ -1,0 +1,230 @@
+"""The training loop that every model shares: batches, a schedule, checkpoints and a time limit."""
+
+import math
+import random
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from gistfit.errors import ModelError, OptionError
+
+CHECKPOINT = "checkpoint.pt"
+CHECKPOINT_FORMAT = 1
+_CHECKPOINT_SECONDS = 60
+_SORTED_POOL = 1500
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How to optimise. Training ends at `epochs`, `steps` or `minutes`, whichever comes first."""
+
+    epochs: float = 3
+    steps: float = math.inf
+    minutes: float = math.inf
+    rate: float = 1.5e-4  # Of the pretrained weights.
+    head_rate: float = 1e-3  # Of all the others.
+    warmup_steps: int = 100
+    inverse_sqrt: bool = False  # Else the rate holds for 30% of the run, then falls to zero.
+    batch_tokens: int = 1024
+    gradient_norm: float = 2.0
+    validate_every: int = 1000
+    seed: int = 0
+
+
+@dataclass
+class Progress:
+    """How far a run has come."""
+
+    steps: int = 0
+    examples: int = 0
+    seconds: float = 0.0
+    best_score: float | None = None
+
+
+class Task(Protocol):
+    """A network and the examples that it learns from."""
+
+    @property
+    def network(self) -> nn.Module: ...
+
+    @property
+    def sizes(self) -> Sequence[int]:
+        """How many tokens each example has."""
+
+    def loss(self, batch: Sequence[int], step: int) -> Tensor:
+        """The mean loss of the examples at these indices."""
+
+    def validate(self) -> float | None:
+        """A score to maximise, or None if there is nothing to validate on."""
+
+
+class Trainer:
+    """Trains a task, resuming from the checkpoint in `folder` if there is one."""
+
+    def __init__(self, task: Task, schedule: Schedule, folder: Path, fingerprint: str) -> None:
+        self._task, self._schedule, self._fingerprint = task, schedule, fingerprint
+        self._path = folder / CHECKPOINT
+        self._device = next(task.network.parameters()).device
+        trained = [(n, p) for n, p in task.network.named_parameters() if p.requires_grad]
+        groups = [
+            {"params": [p for n, p in trained if n.startswith("encoder.body.")]},
+            {"params": [p for n, p in trained if not n.startswith("encoder.body.")]},
+        ]
+        self._optimizer = torch.optim.AdamW(
+            groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True
+        )
+        self._scaler = torch.amp.GradScaler(enabled=self._device.type == "cuda")
+        self._best: dict[str, Tensor] | None = None
+        self.progress = Progress()
+        if self._path.exists():
+            self._resume()
+
+    def run(self) -> Progress:
+        """Train to the end of the schedule, and leave the best weights in the network."""
+        progress, steps_before = self.progress, self.progress.steps
+        saved_at = progress.seconds
+        started = time.monotonic() - progress.seconds
+        running_loss = math.nan
+        shape = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+        with tqdm(total=1.0, initial=self._done(), bar_format=shape, mininterval=2) as bar:
+            for batch in self._batches():
+                if self._done() >= 1:
+                    break
+                loss = self._step(batch)
+                running_loss = (
+                    loss if math.isnan(running_loss) else 0.99 * running_loss + 0.01 * loss
+                )
+                if progress.steps % self._schedule.validate_every == 0:
+                    self._validate()
+                progress.seconds = time.monotonic() - started
+                if progress.seconds - saved_at >= _CHECKPOINT_SECONDS:
+                    self._save()
+                    saved_at = progress.seconds
+                bar.set_postfix_str(
+                    f"step {progress.steps}, loss {running_loss:.3f}", refresh=False
+                )
+                bar.update(self._done() - bar.n)
+        if progress.steps > steps_before:
+            self._validate()
+            self._save()
+        if self._best:
+            self._task.network.load_state_dict(self._best)
+        self._task.network.eval()
+        return progress
+
+    def _done(self) -> float:
+        schedule, progress = self._schedule, self.progress
+        shares = (
+            progress.examples / (schedule.epochs * len(self._task.sizes)),
+            progress.steps / schedule.steps,
+            progress.seconds / (60 * schedule.minutes),
+        )
+        return min(1.0, max(shares))
+
+    def _batches(self) -> Iterator[list[int]]:
+        """The seeded stream of batches, from where the checkpoint left it."""
+        shuffler, skipped = random.Random(self._schedule.seed), self.progress.steps
+        while True:
+            batches = epoch_batches(self._task.sizes, self._schedule.batch_tokens, shuffler)
+            yield from batches[skipped:]
+            skipped = max(0, skipped - len(batches))
+
+    def _step(self, batch: list[int]) -> float:
+        schedule, progress, network = self._schedule, self.progress, self._task.network
+        progress.steps += 1
+        factor = rate_factor(schedule, progress.steps, self._done())
+        rates = (schedule.rate, schedule.head_rate)
+        for group, rate in zip(self._optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate * factor
+        # Seeding each step makes a resumed run equal to an unbroken one.
+        torch.manual_seed(schedule.seed * 1_000_003 + progress.steps)
+        network.train()
+        with torch.autocast("cuda", torch.float16, enabled=self._scaler.is_enabled()):
+            loss = self._task.loss(batch, progress.steps)
+        if loss.requires_grad:
+            self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
+            self._scaler.unscale_(self._optimizer)
+            norm = nn.utils.clip_grad_norm_(network.parameters(), schedule.gradient_norm)
+            if norm.isfinite():
+                self._scaler.step(self._optimizer)
+            self._scaler.update()
+            self._optimizer.zero_grad()
+        progress.examples += len(batch)
+        return loss.item()
+
+    def _validate(self) -> None:
+        network, progress = self._task.network, self.progress
+        network.eval()
+        with torch.no_grad():
+            score = self._task.validate()
+        if score is None:
+            return
+        tqdm.write(f"step {progress.steps}: validation score {score:.2f}", file=sys.stderr)
+        if progress.best_score is None or score >= progress.best_score:
+            progress.best_score = score
+            self._best = {name: value.cpu().clone() for name, value in network.state_dict().items()}
+
+    def _save(self) -> None:
+        state = {
+            "format": CHECKPOINT_FORMAT,
+            "fingerprint": self._fingerprint,
+            "progress": asdict(self.progress),
+            "network": self._task.network.state_dict(),
+            "optimizer": self._optimizer.state_dict(),
+            "best": self._best,
+        }
+        partial = self._path.with_suffix(".partial")
+        torch.save(state, partial)
+        partial.replace(self._path)
+
+    def _resume(self) -> None:
+        state = read_checkpoint(self._path)
+        if state["fingerprint"] != self._fingerprint:
+            raise OptionError(
+                f"{self._path} belongs to a run with other data or another network; "
+                "choose another --output, or delete it to start again"
+            )
+        self._task.network.load_state_dict(state["network"])
+        self._optimizer.load_state_dict(state["optimizer"])
+        self._best, self.progress = state["best"], Progress(**state["progress"])
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    try:
+        state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    except Exception as error:  # torch raises many kinds for a damaged file.
+        raise ModelError(f"{path} is damaged; delete it to start again") from error
+    if state.get("format") != CHECKPOINT_FORMAT:
+        raise ModelError(f"{path} was written by a newer gistfit; upgrade to resume it")
+    return state
+
+
+def rate_factor(schedule: Schedule, step: int, done: float) -> float:
+    """The share of the peak rate at `step`, with the share `done` of the run behind."""
+    if schedule.inverse_sqrt:
+        return min(step / schedule.warmup_steps, math.sqrt(schedule.warmup_steps / step))
+    # A run of few steps must not spend them all on warming up.
+    return min(1.0, max(step / schedule.warmup_steps, done / 0.1), (1 - done) / 0.7)
+
+
+def epoch_batches(sizes: Sequence[int], tokens: int, shuffler: random.Random) -> list[list[int]]:
+    """Every example once, in shuffled batches of similar sizes, so that little is padding."""
+    order = shuffler.sample(range(len(sizes)), len(sizes))
+    batches: list[list[int]] = []
+    for first in range(0, len(order), _SORTED_POOL):
+        batch: list[int] = []
+        for index in sorted(order[first : first + _SORTED_POOL], key=sizes.__getitem__):
+            if batch and (len(batch) + 1) * sizes[index] > tokens:
+                batches.append(batch)
+                batch = []
+            batch.append(index)
+        batches.append(batch)
+    shuffler.shuffle(batches)
+    return batches
