@@ -78,9 +78,15 @@ capitals = usual_capitals()
 known = [row for row in shuffled(read("google_compression_lower")) if "UNK" not in row["text"]]
 news = [with_slack(row) for row in filter(reads_well, (restored(r, capitals) for r in known))]
 cased = [with_slack(row) for row in filter(reads_well, read("google_compression"))]
-write(folder / "deletions.jsonl", 2 * cuts("train") + cased + news[:55_000])
+write(folder / "deletions.jsonl", 2 * cuts("train") + cased + news[:100_000])
 write(folder / "validation.jsonl", cuts("validation")[::2])
 
 articles, mail = shuffled(read("cnndm")), shuffled(read("aeslc"))
 abstracts, packages = shuffled(read("scitldr")), shuffled(read("debian_descriptions"))
 write(folder / "documents.jsonl", articles[:3000] + mail + abstracts + packages[:1000])
+
+# These summaries are not deletions. They teach what matters in a text, and little of its grammar.
+subjects = [row for row in mail if len(row["summaries"][0]) >= 22]
+headlines = shuffled(read("ap_headlines"))[:2000] + shuffled(read("reuters_headlines"))[:1500]
+rewrites = articles[:1500] + subjects[:1500] + abstracts[:1400] + packages[:2000] + headlines
+write(folder / "everyday.jsonl", 3 * cuts("train") + cased + news[-25_000:] + rewrites)

@@ -14,6 +14,13 @@ others = [
     *shuffled(read("us_politics_headlines"))[:6000],
     *shuffled(read("reuters21578_headlines"))[:5000],
 ]
-write(folder / "broad.jsonl", 2 * gigaword + wire + business[:50000] + others)
-write(folder / "wire.jsonl", gigaword + wire + business[50000:53000])
+write(folder / "broad.jsonl", 2 * (gigaword + wire) + business[3000:] + others)
+write(folder / "wire.jsonl", gigaword + wire + business[:3000])
 write(folder / "validation.jsonl", read("gigaword", "validation")[:400])
+
+# Without pairs: no sentence that is searched has its own headline among the guides.
+searched, held_out = shuffled(read("gigaword"))[:9000], shuffled(read("gigaword"))[9000:]
+sentences = searched + read("gigaword_cased") + wire[:4000]
+guides = held_out + wire[4000:] + business + others
+write(folder / "sentences.jsonl", ({"text": row["text"]} for row in sentences))
+write(folder / "headlines.jsonl", ({"text": row["summaries"][0]} for row in guides))

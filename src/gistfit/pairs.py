@@ -125,7 +125,8 @@ def _strings(value: object, where: str, name: str) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str | None) for each in values):
         raise InputError(f'{where}: "{name}" must be text, not {json.dumps(value)[:40]}')
-    return [each.replace("\r\n", "\n").strip() for each in values if each and each.strip()]
+    texts = (each.replace("\r\n", "\n").strip() for each in values if isinstance(each, str))
+    return [text for text in texts if text]
 
 
 def _limits(given: object, count: int, where: str) -> list[int]:

@@ -42,7 +42,8 @@ class Pipeline:
         result = self._shorten(budget)
         is_short = not budget.is_reached(result.text)
         if is_short:
-            miss = f"the result has {result.length} {budget.unit}, under the minimum of {budget.minimum}"
+            length = f"{result.length} {budget.unit}"
+            miss = f"the result has {length}, under the minimum of {budget.minimum}"
             result = replace(result, warnings=(*result.warnings, miss))
         if self._options.strict and result.how == "cut":
             raise FitError(f"no finished text fits in {budget.limit} {budget.unit}")

@@ -81,7 +81,7 @@ def _reading(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
         with open(
             source, encoding=encoding, errors="surrogateescape", closefd=not is_piped
-        ) as file:  # noqa: PTH123
+        ) as file:
             yield file
     except UnicodeError as error:
         raise InputError(f"cannot read {path} as {encoding}: {error}") from None

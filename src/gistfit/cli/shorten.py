@@ -55,7 +55,7 @@ def _read(name: str, encoding: str) -> str:
     """A file's text without its final line ends, which are no part of what must fit."""
     source, label = (sys.stdin.fileno(), "standard input") if name == "-" else (name, name)
     try:
-        with open(source, encoding=encoding, newline="", closefd=name != "-") as file:  # noqa: PTH123
+        with open(source, encoding=encoding, newline="", closefd=name != "-") as file:
             text = file.read(MAX_CHARACTERS + 3)
     except UnicodeError:
         expected = encoding.removesuffix("-sig").upper()

@@ -21,17 +21,17 @@ _TOKEN = re.compile(
             `[^`\n]{{1,80}}`(?:['’]s\b)?                        # a code span
           | (?:https?://|www\.)[^\s<>"“”()\[\]]+(?:\([^\s()]*\)[^\s<>"“”()\[\]]*)?
           | (?!['‘](?!(?:s|re|ve|ll|d|m|em|\d\ds?)\b))          # not an opening quote
-            {_PLAIN}
+            (?:\[\](?=\w))?{_PLAIN}
             (?: {_PLAIN}
               | (?<=\w)(?:\([^()\n]{{0,30}}\)|\[[^\[\]\s]{{0,30}}\])   # call(x), item[0], file(s)
-              | (?:(?<=\d)|(?<=\d(?:st|nd|rd|th|am|pm))|(?<=\d%))[ ][-–][ ](?=[$£€]?\d)   # a range
+              | (?:(?<=\d)|(?<=\d(?:st|nd|rd|th|am|pm))|(?<=\d%))[ ][-–*][ ](?=[$£€]?\d)  # a range
             )*
         )
       | \.{{3,}} | \S""",
     re.VERBOSE,
 )
 _TRAILING = ".,;:!?'’"
-_SEPARATOR = re.compile(r"[-–—―|•·*_=~#>]{2,}|[-–—―|•·*…]|\.{2,}")
+_SEPARATOR = re.compile(r"(?!==$)[-–—―|•·*_=~>]{2,}|[-–—―|•·*…]|\.{2,}")
 _MARK_OF = {"。": ".", "，": ",", "！": "!", "？": "?"} | {mark: mark for mark in ".,;:!?"}
 
 
@@ -65,7 +65,7 @@ def split_words(text: str, sentence: Sentence) -> list[Word]:
     """The words of one sentence. A bracket or quotation mark with no partner is dropped."""
     scanner = _Scanner(text)
     for match in _TOKEN.finditer(text, sentence.start, sentence.end):
-        if match["word"] and not _is_separator(match[0]):
+        if match["word"] and not _SEPARATOR.fullmatch(match[0]):
             scanner.add_word(match.start(), match.end())
         else:
             scanner.add_punctuation(match[0], match.start())
@@ -75,11 +75,6 @@ def split_words(text: str, sentence: Sentence) -> list[Word]:
 def words_of(text: str) -> list[Word]:
     """The words of every sentence of `text`."""
     return [word for sentence in split_sentences(text) for word in split_words(text, sentence)]
-
-
-def _is_separator(token: str) -> bool:
-    # "##" is how some corpora write a two-digit number.
-    return bool(_SEPARATOR.fullmatch(token)) and bool(token.strip("#"))
 
 
 class _Scanner:

@@ -29,6 +29,7 @@ class Encoder(nn.Module):
                 hidden_dropout_prob=dropout,
                 attention_probs_dropout_prob=0.0,
                 add_pooling_layer=False,
+                attn_implementation="eager",  # The fused kernel is slower on short texts.
             )
             self.tokenizer: Tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
         except (OSError, TypeError, ValueError) as error:

@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -39,7 +40,7 @@ def export_graph(
         assert program is not None
         model = program.model_proto
         _drop_metadata(model)
-        _name_weights(model, network)
+        unnamed = _name_weights(model, network)
         # The head's small products stay in float: they cost little, and decide close calls.
         large = {t.name for t in model.graph.initializer if np.prod(t.dims) >= _SMALLEST_QUANTIZED}
         products = [
@@ -55,7 +56,9 @@ def export_graph(
             reduce_range=True,  # Eight bits can overflow on processors without VNNI.
             weight_type=QuantType.QInt8,
         )
-        return path.read_bytes()
+        model = onnx.load(path)
+    model.graph.initializer.extend(unnamed)  # Only now: the quantizer drops what no node reads.
+    return bytes(model.SerializeToString())
 
 
 def restore_weights(network: nn.Module, folder: ModelFolder) -> None:
@@ -88,32 +91,35 @@ def _graph_weights(graph: bytes) -> dict[str, Tensor]:
     return weights
 
 
-def _name_weights(model: onnx.ModelProto, network: nn.Module) -> None:
+def _name_weights(model: onnx.ModelProto, network: nn.Module) -> list[onnx.TensorProto]:
     """Give every weight a name in the graph, so that training can go on from the graph alone.
 
-    The exporter folds transposes, which loses names, and drops what it finds needless.
+    The exporter folds transposes, which loses names. Weights that it folded in any other way are
+    returned, to be stored beside the graph's own.
     """
     graph = model.graph
     by_content = {numpy_helper.to_array(t).tobytes(): t for t in graph.initializer}
     named = {tensor.name for tensor in graph.initializer}
-    renamed = {}
+    renamed, unnamed = {}, []
     for name, weight in network.state_dict().items():
         if name in named:
             continue
         folded = by_content.pop(weight.t().numpy().tobytes(), None) if weight.ndim == 2 else None
         if folded is None:
-            graph.initializer.append(numpy_helper.from_array(weight.numpy(), name))
+            unnamed.append(numpy_helper.from_array(weight.numpy(), name))
         else:
             renamed[folded.name] = folded.name = name + _TRANSPOSED
     for node in graph.node:
         node.input[:] = [renamed.get(name, name) for name in node.input]
     del graph.value_info[:]
+    return unnamed
 
 
 def _drop_metadata(model: onnx.ModelProto) -> None:
     """The exporter notes stack traces, which hold paths of the machine that trained."""
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output):
+    parts: list[Any] = [model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output]
+    for part in parts:
         del part.metadata_props[:]
 
 

@@ -4,9 +4,11 @@ import math
 import random
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Protocol
 
 import torch
@@ -88,19 +90,30 @@ class Trainer:
 
     def run(self) -> Progress:
         """Train to the end of the schedule, and leave the best weights in the network."""
-        progress, steps_before = self.progress, self.progress.steps
-        saved_at = progress.seconds
-        started = time.monotonic() - progress.seconds
-        running_loss = math.nan
+        if self._done() < 1:
+            try:
+                self._train()
+            except KeyboardInterrupt:
+                self._save()
+                raise
+            if self.progress.steps % self._schedule.validate_every:
+                self._validate()
+            self._save()
+        if self._best:
+            self._task.network.load_state_dict(self._best)
+        self._task.network.eval()
+        return self.progress
+
+    def _train(self) -> None:
+        progress, batches = self.progress, self._batches()
+        saved_at, started = progress.seconds, time.monotonic() - progress.seconds
+        losses: deque[float] = deque(maxlen=100)
         shape = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-        with tqdm(total=1.0, initial=self._done(), bar_format=shape, mininterval=2) as bar:
-            for batch in self._batches():
-                if self._done() >= 1:
-                    break
-                loss = self._step(batch)
-                running_loss = (
-                    loss if math.isnan(running_loss) else 0.99 * running_loss + 0.01 * loss
-                )
+        with tqdm(
+            total=1000, initial=int(1000 * self._done()), bar_format=shape, mininterval=2
+        ) as bar:
+            while self._done() < 1:
+                losses.append(self._step(next(batches)))
                 if progress.steps % self._schedule.validate_every == 0:
                     self._validate()
                 progress.seconds = time.monotonic() - started
@@ -108,16 +121,9 @@ class Trainer:
                     self._save()
                     saved_at = progress.seconds
                 bar.set_postfix_str(
-                    f"step {progress.steps}, loss {running_loss:.3f}", refresh=False
+                    f"step {progress.steps}, loss {fmean(losses):.3f}", refresh=False
                 )
-                bar.update(self._done() - bar.n)
-        if progress.steps > steps_before:
-            self._validate()
-            self._save()
-        if self._best:
-            self._task.network.load_state_dict(self._best)
-        self._task.network.eval()
-        return progress
+                bar.update(int(1000 * self._done()) - bar.n)
 
     def _done(self) -> float:
         schedule, progress = self._schedule, self.progress
@@ -138,25 +144,25 @@ class Trainer:
 
     def _step(self, batch: list[int]) -> float:
         schedule, progress, network = self._schedule, self.progress, self._task.network
-        progress.steps += 1
-        factor = rate_factor(schedule, progress.steps, self._done())
+        step = progress.steps + 1
+        factor = rate_factor(schedule, step, self._done())
         rates = (schedule.rate, schedule.head_rate)
         for group, rate in zip(self._optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * factor
         # Seeding each step makes a resumed run equal to an unbroken one.
-        torch.manual_seed(schedule.seed * 1_000_003 + progress.steps)
+        torch.manual_seed(schedule.seed * 1_000_003 + step)
         network.train()
-        with torch.autocast("cuda", torch.float16, enabled=self._scaler.is_enabled()):
-            loss = self._task.loss(batch, progress.steps)
+        with _mixed_precision(self._device):
+            loss = self._task.loss(batch, step)
         if loss.requires_grad:
             self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
             self._scaler.unscale_(self._optimizer)
             norm = nn.utils.clip_grad_norm_(network.parameters(), schedule.gradient_norm)
-            if norm.isfinite():
+            if norm.isfinite():  # One overflow must not ruin every weight.
                 self._scaler.step(self._optimizer)
             self._scaler.update()
             self._optimizer.zero_grad()
-        progress.examples += len(batch)
+        progress.steps, progress.examples = step, progress.examples + len(batch)
         return loss.item()
 
     def _validate(self) -> None:
@@ -194,6 +200,15 @@ class Trainer:
         self._task.network.load_state_dict(state["network"])
         self._optimizer.load_state_dict(state["optimizer"])
         self._best, self.progress = state["best"], Progress(**state["progress"])
+
+
+def _mixed_precision(device: torch.device) -> torch.autocast:
+    """Half precision where the hardware has it. Where it is emulated, it is slower than full."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.float16)
+    features = torch.cpu.get_capabilities()
+    native = features.get("avx512_bf16") or features.get("amx_bf16")
+    return torch.autocast("cpu", torch.bfloat16, enabled=bool(native))
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:

@@ -122,6 +122,8 @@ class ChainSearch:
         table, words = self._table(style), self._passage.words
         chain = table.chain(cost)
         content = {node for node, _ in chain if not is_function_word(words[node - 1].text)}
+        if len(chain) == 1 and self._passage.is_part_of_name(chain[0].node - 1):
+            return None
         if len(chain) <= 2:
             topic_cost = int(table.best_by_cost[: _TOPIC_ROOM + 1].argmax())
             if cost <= _TOPIC_ROOM:

@@ -55,6 +55,12 @@ class Passage:
     def closes_sentence(self, index: int) -> bool:
         return index + 1 == len(self.words) or self.opens_sentence(index + 1)
 
+    def is_part_of_name(self, index: int) -> bool:
+        """Whether a capitalised word runs straight on into another, as "Holm" into "Island"."""
+        word = self.words[index]
+        goes_on = not word.after and not self.closes_sentence(index)
+        return goes_on and word.text[0].isupper() and self.words[index + 1].text[0].isupper()
+
 
 class Features(NamedTuple):
     """The scorer's input."""

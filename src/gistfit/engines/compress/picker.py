@@ -103,4 +103,5 @@ def _routine_shares(source: Source) -> Floats:
         sum(counts[pair] >= _ROUTINE_REPEATS for pair in pairs) / max(len(pairs), 1)
         for pairs in (word_pairs(s.start, s.end) for s in source.sentences)
     ]
-    return np.clip(2 * np.array(shares, np.float32) - 0.8, 0, 1)
+    routine: Floats = np.clip(2 * np.array(shares, np.float32) - 0.8, 0, 1)
+    return routine

@@ -20,6 +20,7 @@ _UNIT = re.compile(
     r"|[kmc]?m|[km]?g|ml|lbs?|oz|ft\.?|feet|inch(?:es)?|mph|km/h|kts?|knots|nm|°[cf]?|[kmg]?(?:hz|wh?)"
     r"|(?:second|minute|hour|day|week|month|year|mile|met(?:re|er)|pound|dollar|euro|cent|degree)s?"
 )
+_CARRIES_NOT = re.compile(r"do|does|did|will|would|can|could|shall|should|may|might|must")
 _SKIPPABLE_AFTER_NEGATION = re.compile(r"even|ever|really|actually|currently|immediately")
 
 
@@ -57,10 +58,8 @@ def _clashes(words: list[Word]) -> Mask:
     clashes = (keys[:, None] == keys) | np.outer(numbers, numbers)
     clashes |= np.outer(keys == "a", vowels) | np.outer(keys == "an", consonants)
     neighbours = np.arange(len(words) - 1)
-    clashes[neighbours, neighbours + 1] &= [
-        bool(word.after) or key == following
-        for word, key, following in zip(words[:-1], keys[:-1], keys[1:], strict=True)
-    ]
+    apart = np.array([bool(word.after) for word in words[:-1]], bool)
+    clashes[neighbours, neighbours + 1] &= apart | (keys[:-1] == keys[1:])
     mask: Mask = clashes
     return mask
 
@@ -93,6 +92,8 @@ def _ties(word: Word, following: Word) -> tuple[bool, bool]:
         return True, True
     if next_key in ("'s", "n't"):
         return next_key == "n't", True
+    if next_key == "not" and _CARRIES_NOT.fullmatch(key):
+        return False, True
     negates = is_negation(key) and not _SKIPPABLE_AFTER_NEGATION.fullmatch(next_key)
     return negates or leads_on(word.text) or (is_number(key) and next_key == "per"), False
 

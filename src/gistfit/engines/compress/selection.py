@@ -1,4 +1,4 @@
-"""Choosing sentences by their scores: a shortlist for the link scorer, or a summary of whole ones."""
+"""Choosing sentences by score: a shortlist for the link scorer, or a summary of whole ones."""
 
 from collections.abc import Iterator
 
@@ -55,7 +55,7 @@ def shortlist(source: Source, scores: Floats, limit: int) -> list[Sentence]:
 
 
 def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate:
-    """The best sentences that fit, in source order. Repeats come in only if nothing else is left."""
+    """The best sentences that fit, in source order. Repeats come in only to fill the room."""
     lines: dict[Sentence, str] = {}
     said: set[str] = set()
     written: set[str] = set()

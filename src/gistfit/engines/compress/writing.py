@@ -107,8 +107,7 @@ class Writer:
         word = self._words[index]
         if is_function_word(word.text):
             return word.text == "I" or word.text.startswith(("I'", "I’"))
-        goes_on = not word.mark and not self._passage.closes_sentence(index)
-        return goes_on and self._words[index + 1].text[0].isupper()
+        return self._passage.is_part_of_name(index)
 
 
 def _opens(enclosure: Enclosure, previous: int, node: int, joint: int) -> bool:

@@ -162,11 +162,15 @@ class NaccReading:
             token.text if token else self._vocabulary.words[column]
             for column, token in zip(output, copies, strict=True)
         ]
-        if all(is_function_word(text) or not text.strip(",.;:!?-") for text in texts):
-            return Candidate("", ())
+        if not any(token and _has_content(token.text) for token in copies):
+            return Candidate("", ())  # It shares nothing with the source, so it is invented.
         if self._is_cased and texts[0].isascii() and texts[0].islower():
             texts[0] = texts[0].capitalize()
         spans = [(token.start, token.end) for token in copies if token and token.end > token.start]
         only_deletes = all(copies) and spans == sorted(set(spans))
         how: How = "compressed" if only_deletes else "rewritten"
         return Candidate(join_tokens(texts), tuple(sorted(set(spans))), how, self._warnings)
+
+
+def _has_content(text: str) -> bool:
+    return not is_function_word(text) and bool(text.strip(",.;:!?-"))

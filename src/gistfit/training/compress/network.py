@@ -44,7 +44,7 @@ class LinkNetwork(nn.Module):
         hidden = self.kinds(kinds) + (left + self.marks(marks))[:, None] + right
         links: Tensor = self.link(hidden.relu()) + self.kind_bonus(kinds)
         affinity = left_factor @ right_factor.T / _BILINEAR**0.5
-        shared = affinity[..., None] + keep
+        shared: Tensor = affinity[..., None] + keep
         return links.reshape(*kinds.shape, len(STYLES), len(JOINTS)) + shared[..., None]
 
     def forward(

@@ -37,8 +37,8 @@ class PickerNetwork(nn.Module):
             self.direct.weight[:, _PLACE_TRAIT] = -1
 
     def forward(self, features: Tensor) -> Tensor:
-        scores: Tensor = self.out(self.hidden(features).relu())
-        scores = scores + self.direct(features[..., :TRAIT_COUNT])
+        direct = self.direct(features[..., :TRAIT_COUNT])
+        scores: Tensor = self.out(self.hidden(features).relu()) + direct
         return scores
 
 

@@ -73,10 +73,11 @@ class CompressTask:
         ids, mask = pad([each.ids for each in features], device)
         traits, _ = pad([each.traits for each in features], device)
         states = network.encode(network.encoder.table[ids], traits, mask).unbind()
-        scores = (
-            network.score(row, *(torch.from_numpy(array).to(device) for array in each[2:])).float()
-            for row, each in zip(states, features, strict=True)
-        )
+        with torch.autocast(device.type, enabled=False):  # A chain adds up its links' rounding.
+            scores = [
+                network.score(row.float(), *(torch.from_numpy(a).to(device) for a in each[2:]))
+                for row, each in zip(states, features, strict=True)
+            ]
         return list(zip(passages, scores, strict=True))
 
 

@@ -58,8 +58,8 @@ class _Layer(nn.Module):
         )
         attended = self.merge(attended.transpose(1, 2).reshape(batch, slots, width))
         states = self.attention_norm(states + self.dropout(attended))
-        states = self.feed_norm(states + self.dropout(self.feed(states)))
-        return states
+        output: Tensor = self.feed_norm(states + self.dropout(self.feed(states)))
+        return output
 
 
 class PointerNetwork(nn.Module):

@@ -12,7 +12,7 @@ from gistfit.models.folder import GRAPH
 from gistfit.training.encoder import Encoder
 from gistfit.training.export import export_graph, restore_weights
 from gistfit.training.job import Job
-from gistfit.training.loop import Schedule
+from gistfit.training.loop import CHECKPOINT, Schedule
 from gistfit.training.nacc.networks import PointerNetwork, PublishedNetwork
 from gistfit.training.nacc.task import (
     Example,
@@ -43,7 +43,7 @@ def train_nacc(job: Job, *, published: bool = False, limit: int = 50) -> None:
     kind = "published" if published else "pointer"
     if job.init and job.init.settings["network"] != kind:
         raise OptionError(f"{job.init.path} holds the other network; add or drop --published")
-    vocabulary = job.init.read_words(VOCABULARY) if job.init else _vocabulary(examples, published)
+    vocabulary = _vocabulary(job, examples, published)
     torch.manual_seed(job.schedule.seed)
     network = (
         PublishedNetwork(len(vocabulary))
@@ -59,8 +59,16 @@ def train_nacc(job: Job, *, published: bool = False, limit: int = 50) -> None:
     job.save(progress, settings, {VOCABULARY: json.dumps(vocabulary).encode(), **_export(network)})
 
 
-def _vocabulary(examples: Sequence[Example], published: bool) -> list[str]:
-    return source_vocabulary(examples) if published else headline_vocabulary(examples)
+def _vocabulary(job: Job, examples: Sequence[Example], published: bool) -> list[str]:
+    """A checkpoint's output rows mean nothing without their words, so those are kept beside it."""
+    if job.init:
+        return job.init.read_words(VOCABULARY)
+    path = job.output / VOCABULARY
+    if not ((job.output / CHECKPOINT).exists() and path.exists()):
+        words = source_vocabulary(examples) if published else headline_vocabulary(examples)
+        job.output.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(words), encoding="ascii")
+    return list(json.loads(path.read_bytes()))
 
 
 def _export(network: PointerNetwork | PublishedNetwork) -> dict[str, bytes]:

@@ -1,0 +1,50 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from gistfit.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(capsys):
+    """Run the command in this process. Returns its status, output and errors."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def process():
+    """Run the command as a user's shell would."""
+
+    def run(*arguments, stdin=b""):
+        line = [sys.executable, "-m", "gistfit", *map(str, arguments)]
+        return subprocess.run(line, input=stdin, capture_output=True, check=False)
+
+    return run
+
+
+@pytest.fixture
+def jsonl(tmp_path):
+    def write(rows, name="in.jsonl"):
+        path = tmp_path / name
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        return path
+
+    return write

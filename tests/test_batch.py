@@ -1,0 +1,82 @@
+import json
+
+import pytest
+from samples import FERRY, REPORT
+
+import gistfit
+
+
+def rows_of(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def test_rows_keep_their_order_and_match_single_calls(command, jsonl, tmp_path):
+    rows = [{"id": 1, "text": REPORT, "max": 200}, {"id": 2, "text": FERRY}, {"id": 3, "text": ""}]
+    status, out, err = command("batch", jsonl(rows * 5), "-o", tmp_path / "out.jsonl", "--max", 60)
+    expected = [r | {"summary": gistfit.summarize(r["text"], r.get("max", 60)).text} for r in rows]
+    assert (status, out) == (0, "")
+    assert rows_of((tmp_path / "out.jsonl").read_text()) == expected * 5
+    assert "15/15" in err
+    assert '5 rows used their own "max"' in err
+    assert err.endswith("gistfit: 15 rows: 10 compressed, 5 empty\n")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.jsonl"]
+
+
+def test_other_cells_are_kept_to_the_letter(process):
+    line = '{"price":1.10, "big": 1e400, "name":"\\u00e9 é", "Body": "Fits." }'
+    done = process(
+        "batch", "-", "--max", 60, "--column", "body", stdin=f"\ufeff{line}\r\n\r\n".encode()
+    )
+    assert done.stdout.decode() == line[:-2] + ', "summary": "Fits."}\n'
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"text": "cut off', "the row is not JSON"),
+        (b"[1, 2]", "not a JSON object"),
+        (b'{"text": "caf\xe9"}', "not UTF-8"),
+        (b"{}", 'has no "text"; it has: nothing'),
+        (b'{"body": "x", "id": 1}', "it has: body, id"),
+        (b'{"text": null}', '"text" must be a string, not null'),
+        (b'{"text": "x", "max": 0}', "max must be a whole number"),
+        (b'{"text": "x", "max": "many"}', "not 'many'"),
+        (b'{"text": "x", "min": 5, "strict": true}', "under the minimum"),
+        (b'{"text": "x", "summary": "mine"}', 'already has "summary"'),
+    ],
+)
+def test_a_bad_row_is_reported_in_its_row(command, tmp_path, line, cause):
+    path = tmp_path / "in.jsonl"
+    path.write_bytes(b'{"text": "One."}\n' + line + b'\n{"text": "Three."}\n')
+    status, out, err = command("batch", path, "--max", 60, "--status")
+    first, bad, last = rows_of(out)
+    assert (status, first["summary"], last["summary"]) == (1, "One.", "Three.")
+    assert cause in bad["summary_error"]
+    assert (bad["summary_status"], first["summary_status"]) == ("failed", "unchanged")
+    assert bad["summary"] == ("mine" if b"mine" in line else None)
+    assert "line 2: " in err
+
+
+def test_a_rows_own_options_count_but_a_catalogues_fields_do_not(command, jsonl):
+    path = jsonl(
+        [{"text": FERRY, "style": "sentence"}, {"text": FERRY, "style": "Slim", "engine": ["V8"]}]
+    )
+    sentence, headline = (
+        gistfit.summarize(FERRY, 60, style=s).text for s in ("sentence", "headline")
+    )
+    assert [r["summary"] for r in rows_of(command("batch", path, "--max", 60)[1])] == [
+        sentence,
+        headline,
+    ]
+    ignored = command("batch", path, "--max", 60, "--no-row-options")[1]
+    assert [row["summary"] for row in rows_of(ignored)] == [headline, headline]
+
+
+def test_the_input_and_an_earlier_output_are_never_lost(command, jsonl, tmp_path):
+    path = jsonl([{"text": FERRY}])
+    before = path.read_bytes()
+    status, _, err = command("batch", path, "-o", path, "--max", 60)
+    assert (status, path.read_bytes()) == (2, before)
+    assert "is the input" in err
+    assert command("batch", tmp_path / "missing.jsonl", "-o", path, "--max", 60)[0] == 2
+    assert path.read_bytes() == before
