@@ -17,5 +17,9 @@ class ModelError(GistfitError):
     """A model folder is missing, damaged or made for something else."""
 
 
+class EndpointError(GistfitError):
+    """The `llm` engine's endpoint was down, slow, refusing or empty, after its retries."""
+
+
 class FitError(GistfitError):
     """Under `strict`, the result would have been a cut, empty or below the minimum."""

@@ -1,15 +1,17 @@
 """The options that Python, the command line and batch rows share."""
 
+import math
 import os
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral
 from typing import Literal, Self, TypedDict, get_args
+from urllib.parse import urlsplit
 
 from gistfit.errors import OptionError
 from gistfit.text.cleaning import Markup
 
 Style = Literal["headline", "sentence"]
-EngineName = Literal["compress", "nacc"]
+EngineName = Literal["compress", "nacc", "llm"]
 Decoder = Literal["exact", "bucketed", "greedy"]
 
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -34,6 +36,8 @@ class Keywords(TypedDict, total=False):
     bucket_size: int
     top_k: int
     force_length: bool
+    base_url: str | None
+    timeout: float
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,13 @@ class Options:
         strict: Raise `FitError` instead of returning a cut, an empty result or a missed `min`.
         engine: By default the engine of `model`, or else "compress".
         model: A folder written by `gistfit train`. By default, the shipped one.
+            For `llm`, the name that the endpoint knows the model by.
         decoder: For `nacc`: the exact programme, the published one, or greedy with truncation.
         bucket_size: For the "bucketed" decoder: the paper's α.
         top_k: For `nacc`: the paper's K, the tokens tried at each slot.
         force_length: For the "bucketed" decoder: fill the limit even if the greedy output fits.
+        base_url: For `llm`: an OpenAI-compatible endpoint, such as "http://localhost:11434/v1".
+        timeout: For `llm`: the seconds to wait for each answer.
     """
 
     min: int | None = None
@@ -63,6 +70,8 @@ class Options:
     bucket_size: int = 2
     top_k: int = 10
     force_length: bool = False
+    base_url: str | None = field(default=None, repr=False)  # It may hold a key.
+    timeout: float = 120
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -78,18 +87,34 @@ class Options:
             whole_number("min", self.min, least=0)
         whole_number("bucket_size", self.bucket_size)
         whole_number("top_k", self.top_k, least=2)
+        if not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
+            raise OptionError(f"timeout must be a number above 0, not {self.timeout!r}")
+        if self.base_url is not None and not _is_url(self.base_url):
+            raise OptionError("base_url must be a URL such as http://localhost:11434/v1")
 
     def updated(self, keywords: Keywords) -> Self:
         if not keywords:
             return self
-        known = [field.name for field in fields(self)]
+        known = [each.name for each in fields(self)]
         for name in keywords:
             if name not in known:
                 raise OptionError(f"unknown option {name!r}; the options are {', '.join(known)}")
-        return replace(self, **keywords)
+        # A model belongs to its engine, so naming another engine leaves it behind.
+        leaves_model = self.engine and keywords.get("engine") not in (None, self.engine)
+        return replace(replace(self, model=None) if leaves_model else self, **keywords)
 
     def style_at(self, limit: int) -> Style:
         return self.style or ("headline" if limit <= LONGEST_HEADLINE else "sentence")
+
+
+def _is_url(value: object) -> bool:
+    if not (isinstance(value, str) and value.isprintable()):
+        return False
+    try:
+        parts = urlsplit(value)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
 
 
 def whole_number(name: str, value: object, least: int = 1) -> int:

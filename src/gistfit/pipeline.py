@@ -64,9 +64,12 @@ class Pipeline:
             return self._result(self._one_line, budget, None)
         if not source.has_content:
             return _empty(budget, "the text has no content")
+        passed_over: tuple[str, ...] = ()
         for engine in self._engines():
             if candidate := self._choose(engine, budget):
+                candidate = candidate._replace(warnings=passed_over + candidate.warnings)
                 return self._result(candidate, budget, engine.name)
+            passed_over = (f"{engine.name} wrote nothing faithful that fits, so compress did",)
         candidate = cut(source, budget)
         if candidate and candidate.text and budget.fits(candidate.text):
             return self._result(self._with_faults(candidate), budget, None)

@@ -1,16 +1,15 @@
 """The Python interface."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Unpack
 
 from gistfit.engines.base import Engine
-from gistfit.engines.loading import load_engine, open_folder
+from gistfit.engines.loading import check_model, engine_key, load_engine
 from gistfit.errors import InputError, OptionError
 from gistfit.limits.budget import Budget
-from gistfit.options import Keywords, Options, whole_number
+from gistfit.options import Keywords, Options, Style, whole_number
 from gistfit.parallel import map_in_order
 from gistfit.pipeline import Pipeline
 from gistfit.result import Result
@@ -27,7 +26,7 @@ class Summarizer:
 
     def __init__(self, **defaults: Unpack[Keywords]) -> None:
         self._defaults = Options().updated(defaults)
-        self._engines: dict[tuple[str | None, Path | None], Engine] = {}
+        self._engines: dict[Hashable, Engine] = {}
         self._lock = threading.Lock()
         self._options(defaults)
 
@@ -74,6 +73,8 @@ class Summarizer:
         largest = Budget.checked(max, chosen.min)
         if largest.limit > LONGEST_LADDER:
             raise OptionError(f"a ladder goes up to {LONGEST_LADDER}, not {largest.limit}")
+        if chosen.engine == "llm":
+            raise OptionError("the llm engine has no ladder: it would ask once for every length")
         pipeline = Pipeline(text, largest, chosen, self._engine)
         rungs: dict[str, Result] = {}
         for limit in range(largest.minimum or 1, largest.limit + 1):
@@ -88,23 +89,21 @@ class Summarizer:
 
     def _options(self, keywords: Keywords) -> Options:
         options = self._defaults.updated(keywords)
-        if options.model is not None and _key(options) not in self._engines:
-            open_folder(options)  # A wrong path is an error even if the text needs no model.
+        if engine_key(options) not in self._engines:
+            check_model(options)
         return options
 
     def _engine(self, options: Options) -> Engine:
-        key = _key(options)
+        key = engine_key(options)
         if key not in self._engines:
             with self._lock:
                 if key not in self._engines:
-                    self._engines[key] = load_engine(open_folder(options))
+                    self._engines[key] = load_engine(options, self._compress)
         return self._engines[key]
 
-
-def _key(options: Options) -> tuple[str | None, Path | None]:
-    if options.model is None:
-        return options.engine or "compress", None
-    return options.engine, Path(options.model).absolute()
+    def _compress(self, text: str, budget: Budget, style: Style) -> Result:
+        options = Options(style=style, markup="none")
+        return Pipeline(text, budget, options, self._engine).shorten(budget)
 
 
 def _paired(texts: Iterable[str], limits: Iterable[int]) -> Iterator[tuple[str, int]]:

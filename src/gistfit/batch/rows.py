@@ -1,14 +1,18 @@
 """Shortening one row of JSON Lines. The row's own text is kept as it was written."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
-from gistfit.errors import FitError, InputError, OptionError
+from gistfit.errors import EndpointError, FitError, InputError, OptionError
 from gistfit.options import CHOICES, Keywords
+from gistfit.result import Result
 from gistfit.summarizer import Summarizer
 
 FAILED = "failed"
+_MOST_OUTAGES = 5
+# A file must not be able to send its text anywhere.
+_ROW_CHOICES = CHOICES | {"engine": tuple(name for name in CHOICES["engine"] if name != "llm")}
 
 
 class Outcome(NamedTuple):
@@ -28,6 +32,7 @@ class RowShortener:
     output_column: str = "summary"
     adds_status: bool = False
     reads_row_options: bool = True
+    _outages: list[EndpointError] = field(default_factory=list, init=False)  # In a row.
 
     def __call__(self, line: str) -> Outcome:
         line = line.strip()
@@ -46,13 +51,26 @@ class RowShortener:
             limit = options.pop("max", self.limit)
             if limit is None:
                 raise OptionError('the row has no "max", and --max was not given')
-            result = self.summarizer.summarize(self._text(row), limit, **cast(Keywords, options))
-        except (InputError, OptionError, FitError) as error:
+            result = self._summarize(self._text(row), limit, options)
+        except (InputError, OptionError, FitError, EndpointError) as error:
             return self._failure(line, row, error)._replace(own_options=names)
         added: dict[str, Any] = {"": result.text}
         if self.adds_status:
             added |= {"_status": result.how, "_warnings": result.warnings}
         return Outcome(self._extended(line, row, added), result.how, names)
+
+    def _summarize(self, text: str, limit: int, options: dict[str, Any]) -> Result:
+        """A dead endpoint is given up on, so that the run ends soon with the rows it finished."""
+        if len(self._outages) >= _MOST_OUTAGES:
+            raise EndpointError(f"not tried, after {_MOST_OUTAGES} failures of the endpoint")
+        try:
+            result = self.summarizer.summarize(text, limit, **cast(Keywords, options))
+        except EndpointError as error:
+            self._outages.append(error)
+            raise
+        if result.engine and len(self._outages) < _MOST_OUTAGES:
+            self._outages.clear()
+        return result
 
     def _text(self, row: dict[str, Any]) -> str:
         alike = (name for name in row if name.strip().lower() == self.column.lower())
@@ -105,7 +123,9 @@ def _row_options(row: dict[str, Any]) -> dict[str, Any]:
             value = int(row[name])
         if type(value) is int or (name == "max" and value not in (None, "")):
             options[name] = value
-    options |= {name: row[name] for name, choices in CHOICES.items() if row.get(name) in choices}
+    options |= {
+        name: row[name] for name, choices in _ROW_CHOICES.items() if row.get(name) in choices
+    }
     if isinstance(row.get("strict"), bool):
         options["strict"] = row["strict"]
     return options

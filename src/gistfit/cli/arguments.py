@@ -33,7 +33,7 @@ def add_options(parser: Parser, *, repeatable: bool = False) -> None:
     add("--style", choices=CHOICES["style"], help=f"default: headline up to {LONGEST_HEADLINE}")
     add("--markup", choices=CHOICES["markup"], help="what to strip first (default: auto)")
     add("--engine", choices=CHOICES["engine"], action=choose, help=f"default: compress{more}")
-    add("--model", metavar="FOLDER", action=choose, help=f"a folder from gistfit train{more}")
+    add("--model", action=choose, help=f"a folder from gistfit train, or llm's model name{more}")
     if not repeatable:
         add(
             "--strict", action="store_true", help="fail on a cut, an empty result or a missed --min"
@@ -43,6 +43,11 @@ def add_options(parser: Parser, *, repeatable: bool = False) -> None:
     add("--bucket-size", type=int, metavar="N", help="the paper's alpha, for bucketed (default: 2)")
     add("--top-k", type=int, metavar="N", help="tokens tried at each slot (default: 10)")
     add("--force-length", action="store_true", help="for bucketed: fill the limit")
+    add = parser.add_argument_group(
+        "the llm engine; its key is read from OPENAI_API_KEY"
+    ).add_argument
+    add("--base-url", metavar="URL", help="an OpenAI-compatible endpoint")
+    add("--timeout", type=amount, metavar="SECONDS", help="for each answer (default: 120)")
 
 
 def chosen_options(arguments: argparse.Namespace) -> Keywords:

@@ -73,12 +73,13 @@ def run(argv: list[str]) -> int:
 
 def _engines(arguments: argparse.Namespace) -> list[System]:
     """Each engine and model named, and for NACC, each of those with each decoder named."""
-    choices = [{"engine": engine} for engine in arguments.engine or []]
-    choices += [{"model": model} for model in arguments.model or []]
+    engines, models = arguments.engine or [], arguments.model or []
+    choices = [{"engine": engine} for engine in engines if engine != "llm" or not models]
+    choices += [{"model": model, "engine": "llm" if "llm" in engines else None} for model in models]
     shared = chosen_options(arguments) | {"engine": None, "model": None}
     systems = []
     for choice in choices or [{}]:
-        is_nacc = open_folder(Options(**choice)).engine == "nacc"
+        is_nacc = choice.get("engine") != "llm" and open_folder(Options(**choice)).engine == "nacc"
         for decoder in (is_nacc and arguments.decoder) or ["exact"]:
             options = cast(Keywords, {**shared, **choice, "decoder": decoder})
             systems.append(engine_system(**options))

@@ -2,16 +2,13 @@
 
 import argparse
 from dataclasses import fields, replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from gistfit.cli.arguments import Parser, add_columns, amount, chosen_columns, count, tell
-from gistfit.errors import GistfitError
+from gistfit.extras import require_extra
 from gistfit.models.folder import ModelFolder, shipped
-from gistfit.options import CHOICES
 from gistfit.pairs import Columns, Pair, read_pairs
 
-_NEEDED = ("torch", "transformers", "onnx", "onnxscript")
 _ONLY_FOR = {
     "compress": ("documents",),
     "nacc": ("published", "unsupervised", "max"),
@@ -21,8 +18,7 @@ _ONLY_UNSUPERVISED = ("headlines", "search_words", "search_characters", "favour_
 
 def run(argv: list[str]) -> int:
     arguments = _parse(argv)
-    if missing := [name for name in _NEEDED if not find_spec(name)]:
-        raise GistfitError(f'training needs {missing[0]}; install it with: pip install ".[train]"')
+    require_extra("train", "training")
     pairs = _read(arguments.files, chosen_columns(arguments), paired=not arguments.unsupervised)
     _train(arguments, pairs)
     tell(f"wrote the model to {arguments.output}; use it with --model {arguments.output}")
@@ -36,7 +32,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         "Run the same command again to resume from the last checkpoint.",
     )
     add = parser.add_argument
-    add("engine", choices=CHOICES["engine"])
+    add("engine", choices=tuple(_ONLY_FOR))
     add("files", type=Path, nargs="+", metavar="FILE", help="JSON Lines or CSV")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER")
     add("--validation", type=Path, metavar="FILE", help="pairs by which to keep the best weights")

@@ -1,12 +1,15 @@
 """What the summarizer asks of an engine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 from gistfit.limits.budget import Budget
 from gistfit.options import Options, Style
-from gistfit.result import How, Span
+from gistfit.result import How, Result, Span
 from gistfit.text.source import Source
+
+# The whole pipeline with `compress`, for an engine that narrows its input or trims its output.
+Shortener = Callable[[str, Budget, Style], Result]
 
 
 class Candidate(NamedTuple):

@@ -1,9 +1,30 @@
 """Finding and loading an engine's model. Nothing heavy is imported until one is needed."""
 
-from gistfit.engines.base import Engine
-from gistfit.errors import ModelError
+from collections.abc import Hashable
+from pathlib import Path
+
+from gistfit.engines.base import Engine, Shortener
+from gistfit.errors import ModelError, OptionError
 from gistfit.models.folder import ModelFolder, shipped
 from gistfit.options import Options
+
+
+def engine_key(options: Options) -> Hashable:
+    """Options with equal keys can share one loaded engine."""
+    if options.engine == "llm":
+        return "llm", str(options.model), options.base_url, options.timeout
+    if options.model is None:
+        return options.engine or "compress"
+    return options.engine, Path(options.model).absolute()
+
+
+def check_model(options: Options) -> None:
+    """Refuse a wrong choice without loading it, even if the text needs no model."""
+    if options.engine == "llm":
+        if not (options.base_url and options.model):
+            raise OptionError("the llm engine needs base_url (--base-url) and model (--model)")
+    elif options.model is not None:
+        open_folder(options)
 
 
 def open_folder(options: Options) -> ModelFolder:
@@ -15,7 +36,14 @@ def open_folder(options: Options) -> ModelFolder:
     return folder
 
 
-def load_engine(folder: ModelFolder) -> Engine:
+def load_engine(options: Options, compress: Shortener) -> Engine:
+    if options.engine == "llm":
+        from gistfit.engines.llm.endpoint import Endpoint
+        from gistfit.engines.llm.engine import LlmEngine
+
+        endpoint = Endpoint(str(options.base_url), str(options.model), options.timeout)
+        return LlmEngine(endpoint, compress)
+    folder = open_folder(options)
     try:
         if folder.engine == "compress":
             from gistfit.engines.compress.engine import CompressEngine

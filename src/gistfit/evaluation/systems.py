@@ -59,10 +59,18 @@ BASELINES = (System("lead", lead), System("cut at a word", cut_at_word))
 
 
 def engine_system(**options: Unpack[Keywords]) -> System:
-    chosen = Options(**options)
-    folder = open_folder(chosen)
     summarizer = Summarizer(**options)
     summarizer.load()
+    name, settings = _describe(Options(**options))
+    return System(name, lambda c: summarizer.summarize(c.text, c.limit).text, ",".join(settings))
+
+
+def _describe(chosen: Options) -> tuple[str, list[str]]:
+    """A system's name, and the settings that its scores depend on."""
+    style, least = f"style={chosen.style or 'by-limit'}", [f"min={chosen.min}"] * bool(chosen.min)
+    if chosen.engine == "llm":
+        return f"llm, {chosen.model}", [f"llm@{chosen.model}", style, *least]
+    folder = open_folder(chosen)
     name = folder.engine if chosen.model is None else folder.path.resolve().name
     settings = [f"{folder.engine}@{folder.fingerprint}"]
     if folder.engine == "nacc":
@@ -71,9 +79,8 @@ def engine_system(**options: Unpack[Keywords]) -> System:
         if chosen.decoder == "bucketed":
             settings += [f"alpha={chosen.bucket_size}", *["forced"] * chosen.force_length]
     else:
-        settings.append(f"style={chosen.style or 'by-limit'}")
-    settings += [f"min={chosen.min}"] * bool(chosen.min)
-    return System(name, lambda c: summarizer.summarize(c.text, c.limit).text, ",".join(settings))
+        settings.append(style)
+    return name, settings + least
 
 
 def saved_system(path: Path, rows: int) -> System:

@@ -13,6 +13,7 @@ FORMAT = 1
 MANIFEST = "gistfit.json"
 CARD = "README.md"
 GRAPH = "model.onnx"
+COMMON_WORDS = "common_words.json"
 
 
 def shipped(engine: str) -> Path:

@@ -15,13 +15,12 @@ from gistfit.engines.compress.selection import one_pass_sentences, shortlist, wh
 from gistfit.engines.compress.writing import Writer
 from gistfit.engines.runtime import Graph, PieceTable
 from gistfit.limits.budget import Budget
-from gistfit.models.folder import ModelFolder
+from gistfit.models.folder import COMMON_WORDS, ModelFolder
 from gistfit.options import Options, Style
 from gistfit.text.function_words import is_function_word
 from gistfit.text.sentences import Sentence
 from gistfit.text.source import Source
 
-COMMON_WORDS = "common_words.json"
 # Over this limit, a text too long for one pass is summarized in whole sentences.
 LONGEST_CHAIN = 400
 _LARGEST_ROOM = 4000

@@ -10,16 +10,12 @@ from gistfit.engines.compress.passage import JOINTS, SPACE, Passage
 from gistfit.engines.compress.writing import is_short_quote
 from gistfit.text.abbreviations import leads_on
 from gistfit.text.function_words import is_dangling, normal
+from gistfit.text.quantities import UNIT
 from gistfit.text.scopes import find_scopes, is_negation, is_number
 from gistfit.text.words import DASH, Word
 
 Mask = NDArray[np.bool_]
 
-_UNIT = re.compile(
-    r"%|per|percent|pct|hundred|thousand|million|billion|trillion|bn|mln|[ap]\.?m\.?|[kmgt]i?b"
-    r"|[kmc]?m|[km]?g|ml|lbs?|oz|ft\.?|feet|inch(?:es)?|mph|km/h|kts?|knots|nm|°[cf]?|[kmg]?(?:hz|wh?)"
-    r"|(?:second|minute|hour|day|week|month|year|mile|met(?:re|er)|pound|dollar|euro|cent|degree)s?"
-)
 _CARRIES_NOT = re.compile(r"do|does|did|will|would|can|could|shall|should|may|might|must")
 _SKIPPABLE_AFTER_NEGATION = re.compile(r"even|ever|really|actually|currently|immediately")
 
@@ -86,7 +82,7 @@ def _ties(word: Word, following: Word) -> tuple[bool, bool]:
     if word.mark:
         return False, False
     key, next_key = normal(word.text), normal(following.text)
-    if is_number(word.text) and _UNIT.fullmatch(next_key) and next_key != "per":
+    if is_number(word.text) and UNIT.fullmatch(next_key):
         return True, True
     if (key in ("$", "£", "€") and is_number(next_key)) or (key, next_key) == ("per", "cent"):
         return True, True

@@ -8,13 +8,12 @@ from dataclasses import replace
 
 import torch
 
-from gistfit.engines.compress.engine import COMMON_WORDS
 from gistfit.engines.compress.passage import Passage, describe
 from gistfit.engines.compress.picker import PICKER, Picker
 from gistfit.engines.compress.selection import one_pass_sentences, shortlist
 from gistfit.engines.runtime import PieceTable
 from gistfit.errors import InputError
-from gistfit.models.folder import GRAPH
+from gistfit.models.folder import COMMON_WORDS, GRAPH
 from gistfit.pairs import Pair
 from gistfit.text.cleaning import clean
 from gistfit.text.source import Source

@@ -1,0 +1,16 @@
+"""The optional parts of an install."""
+
+from importlib.util import find_spec
+
+from gistfit.errors import GistfitError
+
+_MODULES = {
+    "llm": ("openai",),
+    "train": ("torch", "transformers", "onnx", "onnxscript"),
+}
+
+
+def require_extra(extra: str, user: str) -> None:
+    for module in _MODULES[extra]:
+        if not find_spec(module):
+            raise GistfitError(f'{user} needs {module}; install it with: pip install ".[{extra}]"')

@@ -1,0 +1,20 @@
+"""Words reduced to stems, so that "closes" and "closed" compare equal."""
+
+import re
+from functools import lru_cache
+
+from gistfit.text.function_words import is_function_word
+
+_TERM = re.compile(r"\w+(?:['’]\w+)?")
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    import snowballstemmer  # Slow to import, and only new writing needs it.
+
+    # A stemmer keeps state between calls, so sharing one would not be safe across threads.
+    return str(snowballstemmer.stemmer("english").stemWord(word.replace("’", "'")[:40]))
+
+
+def content_stems(text: str) -> set[str]:
+    return {stem(term) for term in set(_TERM.findall(text.lower())) if not is_function_word(term)}
