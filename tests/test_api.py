@@ -37,7 +37,7 @@ def test_spans_point_through_markup_into_the_callers_string():
     result = gistfit.summarize(page, 60)
     assert result.text == gistfit.summarize(FERRY, 60).text
     assert page[result.spans[0][0] :].lower().startswith(result.text[:5].lower())
-    assert "<b>Holm</b> Island" in " ".join(page[start:end] for start, end in result.spans)
+    assert "Holm Island" in " ".join(page[start:end] for start, end in result.spans)
 
 
 def test_style_follows_the_limit_unless_given():
@@ -165,7 +165,8 @@ def test_a_model_folder_names_its_own_engine(folder):
         (lambda f: (f / "model.onnx").write_bytes(b"junk"), "model.onnx is damaged"),
         (lambda f: (f / "pieces.npy").unlink(), "cannot read the model file .*pieces.npy"),
         (lambda f: edit_manifest(f, format=99), "has format 99.*upgrade gistfit"),
-        (lambda f: edit_manifest(f, settings={}), "a setting is missing"),
+        (lambda f: edit_manifest(f, settings={}), "a setting or file is wrong"),
+        (lambda f: edit_manifest(f, settings={"network": "?", "bonus": 0}), "is damaged"),
         (lambda f: edit_manifest(f, engine="other"), "which this gistfit lacks"),
     ],
 )
@@ -173,3 +174,21 @@ def test_a_damaged_folder_is_named(folder, damage, message):
     damage(folder)
     with pytest.raises(gistfit.ModelError, match=message):
         gistfit.summarize(FERRY, 50, model=folder)
+
+
+def test_spans_leave_out_what_markup_hid():
+    text = "<p>The ferry <script>x()</script><del>not</del> sails today</p>"
+    spans = gistfit.summarize(text, 60).spans
+    assert [text[start:end] for start, end in spans] == ["The ferry", "sails today"]
+
+
+def test_page_numbers_are_no_content_but_prices_are():
+    assert gistfit.summarize("\f- 1 -\f- 2 -" * 40, 400).how == "empty"
+    assert gistfit.summarize("<b>42</b>", 5).text == "42"
+    assert gistfit.summarize("$45\n$50\n99%\n$70", 10).text
+
+
+def test_a_strict_ladder_needs_a_rung():
+    assert gistfit.ladder(FERRY, 3) == []
+    with pytest.raises(gistfit.FitError):
+        gistfit.ladder(FERRY, 3, strict=True)

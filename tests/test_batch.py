@@ -4,6 +4,7 @@ import pytest
 from samples import FERRY, REPORT
 
 import gistfit
+from gistfit.models.folder import shipped
 
 
 def rows_of(text):
@@ -18,6 +19,7 @@ def test_rows_keep_their_order_and_match_single_calls(command, jsonl, tmp_path):
     assert rows_of((tmp_path / "out.jsonl").read_text()) == expected * 5
     assert "15/15" in err
     assert '5 rows used their own "max"' in err
+    assert "5 rows had warnings" in err
     assert err.endswith("gistfit: 15 rows: 10 compressed, 5 empty\n")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.jsonl"]
 
@@ -80,3 +82,25 @@ def test_the_input_and_an_earlier_output_are_never_lost(command, jsonl, tmp_path
     assert "is the input" in err
     assert command("batch", tmp_path / "missing.jsonl", "-o", path, "--max", 60)[0] == 2
     assert path.read_bytes() == before
+
+
+def test_the_partial_file_never_replaces_the_input(command, jsonl, tmp_path):
+    source = jsonl([{"text": "One."}], "out.jsonl.partial")
+    status, _, err = command("batch", source, "-o", tmp_path / "out.jsonl", "--max", 9)
+    assert (status, rows_of(source.read_text())) == (2, [{"text": "One."}])
+    assert "is the input" in err
+
+
+def test_a_private_output_stays_private(command, jsonl):
+    output = jsonl([], "out.jsonl")
+    output.chmod(0o600)
+    command("batch", jsonl([{"text": "One."}]), "-o", output, "--max", 9)
+    assert (output.stat().st_mode & 0o777, len(rows_of(output.read_text()))) == (0o600, 1)
+
+
+def test_a_row_whose_engine_is_not_the_models_fails_alone(command, jsonl):
+    rows = jsonl([{"text": FERRY, "engine": "compress"}, {"text": FERRY, "Max": 30}])
+    status, out, _ = command("batch", rows, "--max", 60, "--model", shipped("nacc"))
+    first, second = rows_of(out)
+    assert (status, first["summary"]) == (1, None)
+    assert 0 < len(second["summary"]) <= 30

@@ -9,6 +9,7 @@ from samples import EVERYDAY
 from gistfit.engines.compress.knapsack import ChainTable, Link
 from gistfit.engines.compress.passage import COMMA, JOINTS, SPACE, STOP, Passage
 from gistfit.engines.compress.rules import forbidden_links
+from gistfit.engines.compress.selection import one_pass_sentences, whole_sentences
 from gistfit.engines.compress.writing import Writer
 from gistfit.limits.budget import Budget
 from gistfit.text.source import Source
@@ -116,6 +117,19 @@ def test_writing(text, kept, written):
         ("The boat is not late.", "boat not late", "boat is late"),
         ("Tests did not show it can cure flu.", "Tests did not show", "Tests did not cure flu"),
         ("He denied taking the cash, police said.", "He denied taking cash", "He taking cash"),
+        ("Never, ever mix the two.", "Never , ever mix the two", "mix the two"),
+        ("It does not, however, cure flu.", "It does not cure flu", "It cure flu"),
+        ("Do not walk, drive or swim there.", "Do not walk there", "swim there"),
+        ("It has no nuts, milk, egg, or soy.", "no nuts , milk", "egg , or soy"),
+        ("It is not late, and fares are low.", "fares are low", "It is late"),
+        ("Do not\ndrink the water", "Do not drink", "drink the water"),
+        ("Do not:\n- swim.\n- light fires\n\nEnjoy it", "Enjoy it", "light fires"),
+        ("Rents May Rise In May", "Rents May Rise", "Rents Rise"),
+        ("Rents Rise In May Again", "Rents Rise Again", "Rents Rise In"),
+        ("Call 0800 123 456 now.", "Call 0800 123 456", "Call 0800 123 now"),
+        ("Lows of minus 15 degrees.", "minus 15 degrees", "Lows of 15 degrees"),
+        ("Get 50% off hats.", "Get 50% off", "Get 50%"),
+        ("Is it shut? Buses run.", "Is it shut . Buses run", "it shut , Buses run"),
         ("Talks failed to end the strike.", "Talks failed", "Talks end the strike"),
         ("Prices may rise soon, but wages fell.", "wages fell", "Prices rise soon"),
         ("Fines of up to £90 apply.", "Fines up to £90", "Fines of £90"),
@@ -127,3 +141,25 @@ def test_rules(text, allowed, refused):
     forbidden = forbidden_links(passage)
     assert not along(forbidden, chain_of(passage, allowed)).any()
     assert along(forbidden, chain_of(passage, refused)).any()
+
+
+def test_a_headline_from_a_question_is_a_question():
+    passage = passage_of("Did the mayor lie about it?")
+    assert (
+        Writer(passage, set()).write(chain_of(passage, "mayor lie"), "headline").text
+        == "Mayor lie?"
+    )
+
+
+def test_a_short_line_may_repeat_but_a_long_one_is_read_once():
+    source = Source(
+        "Ana.\nFailed.\nFailed.\nBen.\nFailed.\n" + "Try the card again at noon.\nOK.\n" * 2
+    )
+    lines = " ".join(source.line(sentence) for sentence in one_pass_sentences(source))
+    assert lines == "Ana. Failed. Ben. Failed. Try the card again at noon. OK. OK."
+
+
+def test_part_of_an_overlong_sentence_is_no_whole_sentence():
+    source = Source("It is not true that " + "a b c or " * 80 + "the mayor stole. Rain fell.")
+    scores = np.zeros(len(source.sentences))
+    assert whole_sentences(source, scores, Budget(700)).text == "Rain fell."

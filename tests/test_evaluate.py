@@ -92,7 +92,7 @@ def test_pairs_read_alike_however_saved(tmp_path, name, content):
     [
         ("a.csv", b"body,title\nx,y\n", "its columns are: body, title"),
         ("a.csv", b"text,summary\ncaf\xe9,y\n", "is not UTF-8"),
-        ("a.csv", b"text,summary\none, two,three\n", "line 2 has more cells than the header"),
+        ("a.csv", b"text,summary\none, two,three\n", "line 2: it has more cells than the header"),
         ("a.jsonl", b'{"text": "x", "summary": "y"}\n{oops', "line 2: not valid JSON"),
         ("a.jsonl", b'{"text": 5, "summary": "y"}', '"text" must be text, not 5'),
         ("a.jsonl", b'{"text": "x", "summary": "y", "max": -1}', "limit must be a whole number"),
@@ -104,3 +104,15 @@ def test_a_bad_file_of_pairs_is_named(command, tmp_path, name, content, cause):
     status, _, err = command("evaluate", tmp_path / name, "--max", 9)
     assert (status, err.count("\n")) == (2, 1)
     assert cause in err
+
+
+def test_a_blank_row_is_skipped_aloud_and_keeps_outputs_aligned(command, jsonl):
+    rows = [
+        {"text": "a b", "summary": ""},
+        {"text": "c d", "summaries": ["", "c"], "limits": [5, 3.0]},
+    ]
+    outputs = jsonl([{"summary": ""}, {"summary": "c"}], "peer.jsonl")
+    _, out, err = command("evaluate", jsonl(rows), "--outputs", outputs, "--json")
+    peer = json.loads(out)["rows"][2]
+    assert (peer["system"], peer["limit"], peer["rouge1"]["mean"]) == ("peer", 3, 1)
+    assert "skipping 1 of 2 rows" in err

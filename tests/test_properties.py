@@ -95,8 +95,8 @@ def test_a_long_text_always_fits(text, limit):
 @settings(max_examples=60)
 @given(wordy_text, st.integers(1, 120))
 def test_shortening_again_changes_nothing(text, limit):
-    once = gistfit.summarize(text, limit, markup="none").text
-    assert gistfit.summarize(once, limit, markup="none").text == once
+    once = gistfit.summarize(text, limit).text
+    assert gistfit.summarize(once, limit).text == once
 
 
 @pytest.mark.parametrize("text", [*EVERYDAY, REPORT])

@@ -19,6 +19,9 @@ WRAPPED = "This package holds a small library that reads and writes the files of
         ["Features", "\n- ", "Warm", "\n2. ", "Light", "\n\n", "made here"],
         ["Hi Ana,", "\n", "The call is off."],
         [WRAPPED],
+        ["The toll rose to\n12.", " ", "Roads are shut."],
+        ["Do not\n\nopen the gate"],
+        ["What you can do", "\n", "Stay in."],
         ["欠航します。", "", "払い戻します。"],
     ],
 )
@@ -27,8 +30,9 @@ def test_sentences(sentences):
     assert [text[s.start : s.end] for s in split_sentences(text)] == sentences[::2]
 
 
-def test_an_endless_sentence_is_split_between_words():
-    text = "alpha beta gamma " * 200
+@pytest.mark.parametrize("space", " \t\xa0")
+def test_an_endless_sentence_is_split_between_words(space):
+    text = space.join(["alpha", "beta", "gamma"] * 200)
     sentences = split_sentences(text)
     assert max(s.end - s.start for s in sentences) <= MAX_SENTENCE_CHARACTERS
     assert [word.text for word in words_of(text)] == text.split()

@@ -117,7 +117,7 @@ def test_all_of_a_long_text_is_considered(place):
 
 def test_nacc_says_what_it_left_unread():
     [warning] = [w for w in gistfit.summarize(REPORT, 60, engine="nacc").warnings if "read" in w]
-    assert re.fullmatch(rf"nacc read only the first \d+ of {len(REPORT)} characters", warning)
+    assert re.fullmatch(r"nacc read only the first \d\d words", warning)
 
 
 @pytest.mark.parametrize("engine", ["compress", "nacc"])

@@ -3,14 +3,18 @@
 import csv
 import gzip
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any, TextIO
 
 from gistfit.errors import InputError
 from gistfit.pipeline import MAX_CHARACTERS
+
+_LIMIT = re.compile(r"([1-9][0-9]{0,8})(?:\.0+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +39,7 @@ def read_pairs(
 ) -> list[Pair]:
     """Read a UTF-8 file of JSON Lines, CSV or TSV, or bare texts one to a line (.txt).
 
-    It may be gzipped. Rows with no text are skipped unless `keep_blank`, and if `paired`, so are
+    It may be gzipped. Unless `keep_blank`, rows with no text are skipped, and if `paired`, so are
     rows with no summary.
     """
     names = [columns.text, *(columns.summaries if paired else ())]
@@ -46,23 +50,22 @@ def read_pairs(
         with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
             for where, row in _rows(file, path, columns):
                 found |= dict.fromkeys(row)
-                pair = _pair(row, columns, paired, f"{path}, line {where}")
-                if (pair.text or (keep_blank and _name(columns.text) in row)) and (
-                    pair.summaries or not paired
-                ):
-                    pairs.append(pair)
+                if any(value not in (None, "") for value in row.values()):
+                    pairs.append(_pair(row, columns, paired, f"{path}, line {where}"))
+                elif keep_blank and row.get(_name(columns.text)) == "" and len(row) == 1:
+                    pairs.append(Pair(""))
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except (gzip.BadGzipFile, zlib.error, EOFError, csv.Error) as error:
         raise InputError(f"cannot read {path}: {error}") from error
-    if not pairs:
+    usable = [pair for pair in pairs if pair.text and (pair.summaries or not paired)]
+    if not usable:
         wanted = f'"{names[0]}"' + (
             " and " + " or ".join(f'"{n}"' for n in names[1:]) if paired else ""
         )
-        raise InputError(
-            f"no row of {path} has {wanted}; its columns are: {', '.join(found) or 'none'}"
-        )
-    return pairs
+        listed = ", ".join(found) or "none"
+        raise InputError(f"no row of {path} has {wanted}; its columns are: {listed}")
+    return pairs if keep_blank else usable
 
 
 def _rows(file: TextIO, path: Path, columns: Columns) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -92,16 +95,24 @@ def _table_rows(file: TextIO, columns: Columns) -> Iterator[tuple[int, dict[str,
             header = [_name(cell) for cell in next(csv.reader([line], delimiter=separator), [])]
             first = first or header
             if _name(columns.text) in header:
-                reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-                for cells in reader:
-                    if any(cell.strip() for cell in cells[len(header) :]):
-                        raise csv.Error(
-                            f"line {number + reader.line_num} has more cells than the header"
-                        )
-                    if [_name(cell) for cell in cells] != header:
-                        yield number + reader.line_num, dict(zip(header, cells, strict=False))
+                yield number, dict.fromkeys(header)
+                yield from _table_body(file, separator, header, number)
                 return
     yield 1, dict.fromkeys(first)
+
+
+def _table_body(
+    file: TextIO, separator: str, header: list[str], lines_read: int
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise csv.Error("it has more cells than the header")
+            if [_name(cell) for cell in cells] != header:
+                yield lines_read + reader.line_num, dict(zip(header, cells, strict=False))
+    except csv.Error as error:
+        raise csv.Error(f"line {lines_read + reader.line_num}: {error}") from error
 
 
 def _pair(row: dict[str, Any], columns: Columns, paired: bool, where: str) -> Pair:
@@ -115,9 +126,9 @@ def _pair(row: dict[str, Any], columns: Columns, paired: bool, where: str) -> Pa
     given = row.get("limits", row.get("max"))
     for name in columns.summaries:
         strings = _strings(row.get(_name(name)), where, name)
-        summaries += strings
-        if strings and given not in (None, ""):
-            limits += _limits(given, len(strings), where)
+        summaries += filter(None, strings)
+        if any(strings) and given not in (None, ""):
+            limits += compress(_limits(given, len(strings), where), strings)
     return Pair(text, tuple(summaries), tuple(limits))
 
 
@@ -125,15 +136,16 @@ def _strings(value: object, where: str, name: str) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str | None) for each in values):
         raise InputError(f'{where}: "{name}" must be text, not {json.dumps(value)[:40]}')
-    texts = (each.replace("\r\n", "\n").strip() for each in values if isinstance(each, str))
-    return [text for text in texts if text]
+    return [str(each or "").replace("\r\n", "\n").strip() for each in values]
 
 
 def _limits(given: object, count: int, where: str) -> list[int]:
-    values = [str(each).strip() for each in (given if isinstance(given, list) else [given] * count)]
-    if len(values) != count or not all(each.isdecimal() and int(each) > 0 for each in values):
-        raise InputError(f"{where}: each summary's limit must be a whole number, not {given!r}")
-    return [int(each) for each in values]
+    values = given if isinstance(given, list) else [given] * count
+    limits = [int(match[1]) for each in values if (match := _LIMIT.fullmatch(str(each).strip()))]
+    if not len(limits) == len(values) == count:
+        shown = repr(given)[:40]
+        raise InputError(f"{where}: each summary's limit must be a whole number, not {shown}")
+    return limits
 
 
 def _name(column: str) -> str:

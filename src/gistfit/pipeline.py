@@ -3,6 +3,7 @@
 clean -> fits already? -> the engine's first faithful candidate -> else `compress` -> else a cut
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,12 +15,13 @@ from gistfit.errors import FitError, InputError
 from gistfit.faithfulness import find_faults
 from gistfit.limits.budget import Budget
 from gistfit.options import Options
-from gistfit.result import Result
+from gistfit.result import Result, Span
 from gistfit.text.cleaning import clean
 from gistfit.text.source import Source
 
 MAX_CHARACTERS = 5_000_000
 _MOST_CANDIDATES = 40
+_WORD = re.compile(r"\S+")
 
 
 class Pipeline:
@@ -60,7 +62,8 @@ class Pipeline:
             return Result(
                 text, budget.measure(text), budget.limit, budget.unit, None, "unchanged", whole
             )
-        if self._one_line.text and budget.fits(self._one_line.text):
+        is_worth_keeping = source.has_content or len(source.sentences) == 1  # As "<b>42</b>" is.
+        if is_worth_keeping and self._one_line.text and budget.fits(self._one_line.text):
             return self._result(self._one_line, budget, None)
         if not source.has_content:
             return _empty(budget, "the text has no content")
@@ -120,11 +123,23 @@ class Pipeline:
 
     def _result(self, candidate: Candidate, budget: Budget, engine: str | None) -> Result:
         text, spans, how, warnings = candidate
-        spans = tuple(self._cleaned.source_span(start, end) for start, end in spans)
+        spans = tuple(part for span in spans for part in self._source_spans(*span))
         how = "unchanged" if text == self._text else how
         return Result(
             text, budget.measure(text), budget.limit, budget.unit, engine, how, spans, warnings
         )
+
+    def _source_spans(self, start: int, end: int) -> list[Span]:
+        """A span in the caller's string, parted wherever markup lay between words."""
+        cleaned = self._cleaned
+        if cleaned.markup == "none":
+            return [cleaned.source_span(start, end)]
+        spans: list[Span] = []
+        for word in _WORD.finditer(cleaned.text, start, end):
+            first, last = cleaned.source_span(*word.span())
+            adjoins = spans and not self._text[spans[-1][1] : first].strip()
+            spans.append((spans.pop()[0] if adjoins else first, last))
+        return spans
 
 
 def _empty(budget: Budget, reason: str) -> Result:

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from gistfit.engines.base import Engine
 from gistfit.engines.loading import check_model, engine_key, load_engine
-from gistfit.errors import InputError, OptionError
+from gistfit.errors import FitError, InputError, OptionError
 from gistfit.limits.budget import Budget
 from gistfit.options import Keywords, Options, Style, whole_number
 from gistfit.parallel import map_in_order
@@ -67,20 +67,22 @@ class Summarizer:
         """Every distinct summary up to `max`, shortest first, from one pass of the model.
 
         Each rung's `limit` is the smallest that gives it. Cuts and empty results are left out,
-        and so are rungs under `min`.
+        and so are rungs under `min`. With `strict`, a ladder with no rung is an error.
         """
-        chosen = replace(self._options(options), strict=False)
+        chosen = self._options(options)
         largest = Budget.checked(max, chosen.min)
         if largest.limit > LONGEST_LADDER:
             raise OptionError(f"a ladder goes up to {LONGEST_LADDER}, not {largest.limit}")
         if chosen.engine == "llm":
             raise OptionError("the llm engine has no ladder: it would ask once for every length")
-        pipeline = Pipeline(text, largest, chosen, self._engine)
+        pipeline = Pipeline(text, largest, replace(chosen, strict=False), self._engine)
         rungs: dict[str, Result] = {}
         for limit in range(largest.minimum or 1, largest.limit + 1):
             rung = pipeline.shorten(replace(largest, limit=limit))
             if rung.how not in ("cut", "empty") and largest.is_reached(rung.text):
                 rungs.setdefault(rung.text, rung)
+        if chosen.strict and not rungs:
+            raise FitError(f"no finished text fits in {largest.limit} {largest.unit}")
         return sorted(rungs.values(), key=lambda rung: rung.length)
 
     def _summarize(self, text: str, limit: object, options: Options) -> Result:

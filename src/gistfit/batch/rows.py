@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
-from gistfit.errors import EndpointError, FitError, InputError, OptionError
+from gistfit.errors import EndpointError, FitError, InputError, ModelError, OptionError
 from gistfit.options import CHOICES, Keywords
 from gistfit.result import Result
 from gistfit.summarizer import Summarizer
@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     status: str  # A result's `how`, or FAILED.
     own_options: tuple[str, ...] = ()
     error: str = ""
+    is_warned: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,9 @@ class RowShortener:
         options = _row_options(row) if self.reads_row_options else {}
         names = tuple(options)
         try:
-            if self.output_column in row:
-                raise InputError(
-                    f'the row already has "{self.output_column}"; name another with --output-column'
-                )
+            for suffix in ("", "_error", *(("_status", "_warnings") if self.adds_status else ())):
+                if (name := self.output_column + suffix) in row:
+                    raise InputError(f'the row already has "{name}"; give another --output-column')
             limit = options.pop("max", self.limit)
             if limit is None:
                 raise OptionError('the row has no "max", and --max was not given')
@@ -57,7 +57,9 @@ class RowShortener:
         added: dict[str, Any] = {"": result.text}
         if self.adds_status:
             added |= {"_status": result.how, "_warnings": result.warnings}
-        return Outcome(self._extended(line, row, added), result.how, names)
+        return Outcome(
+            self._extended(line, row, added), result.how, names, is_warned=bool(result.warnings)
+        )
 
     def _summarize(self, text: str, limit: int, options: dict[str, Any]) -> Result:
         """A dead endpoint is given up on, so that the run ends soon with the rows it finished."""
@@ -68,6 +70,10 @@ class RowShortener:
         except EndpointError as error:
             self._outages.append(error)
             raise
+        except ModelError as error:
+            if "engine" not in options:
+                raise
+            raise OptionError(str(error)) from error  # The row's engine is not that of --model.
         if result.engine and len(self._outages) < _MOST_OUTAGES:
             self._outages.clear()
         return result
@@ -116,6 +122,7 @@ def _row_options(row: dict[str, Any]) -> dict[str, Any]:
     """The row's own options. A catalogue has fields such as "style" and "engine" of its own, so
     any but `max` counts only when it holds a value that the option takes."""
     options: dict[str, Any] = {}
+    row = {name.strip().lower(): value for name, value in row.items()} | row
     for name in ("max", "min"):
         value = row.get(name)
         is_digits = isinstance(value, str) and value.strip().isdecimal() and len(value) < 20

@@ -16,6 +16,7 @@ class Report:
     statuses: Counter[str] = field(default_factory=Counter)
     own_options: Counter[str] = field(default_factory=Counter)
     first_errors: list[str] = field(default_factory=list)
+    warned: int = 0
 
     def lines(self) -> list[str]:
         """What to tell the user when the run ends."""
@@ -23,6 +24,7 @@ class Report:
         return [
             *(f'{_rows(n)} used their own "{name}"' for name, n in self.own_options.items()),
             *self.first_errors,
+            *[f"{_rows(self.warned)} had warnings, which --status lists"] * bool(self.warned),
             f"{_rows(self.statuses.total())}: {counts or 'nothing to do'}",
         ]
 
@@ -41,6 +43,7 @@ def run_batch(
         output.write(outcome.line + "\n")
         report.statuses[outcome.status] += 1
         report.own_options.update(outcome.own_options)
+        report.warned += outcome.is_warned and not shorten.adds_status
         if outcome.status == FAILED and len(report.first_errors) < _ERRORS_LISTED:
             report.first_errors.append(f"line {number}: {outcome.error}")
         advance()

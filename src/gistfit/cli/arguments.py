@@ -10,6 +10,8 @@ from gistfit.errors import OptionError
 from gistfit.options import CHOICES, LONGEST_HEADLINE, Keywords
 from gistfit.pairs import Columns
 
+STANDARD_INPUT = 0
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str, epilog: str | None = None) -> None:

@@ -1,5 +1,6 @@
 """`gistfit batch`."""
 
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,15 @@ from tqdm import tqdm
 
 from gistfit.batch.rows import FAILED, RowShortener
 from gistfit.batch.run import run_batch
-from gistfit.cli.arguments import Parser, add_encoding, add_options, chosen_options, count, tell
+from gistfit.cli.arguments import (
+    STANDARD_INPUT,
+    Parser,
+    add_encoding,
+    add_options,
+    chosen_options,
+    count,
+    tell,
+)
 from gistfit.errors import InputError, OptionError
 from gistfit.limits.budget import Budget
 from gistfit.summarizer import Summarizer
@@ -69,15 +78,20 @@ def _check_paths(source: Path, output: Path | None) -> None:
         return
     if output.is_dir() or not output.parent.is_dir():
         raise OptionError(f"cannot write {output}: it must be a file in a folder that exists")
-    if output.exists() and source.exists() and output.samefile(source):
-        raise OptionError(f"{output} is the input; choose another output")
+    for path in (output, _partial(output)):
+        if path.is_file() and source.exists() and path.samefile(source):
+            raise OptionError(f"{path} is the input; choose another output")
+
+
+def _partial(output: Path) -> Path:
+    return output.resolve().with_name(output.name + ".partial")
 
 
 @contextmanager
 def _reading(path: Path, encoding: str) -> Iterator[TextIO]:
     """Bytes that do not decode are let through, so that they fail their own row alone."""
     is_piped = str(path) == "-"
-    source = sys.stdin.fileno() if is_piped else path
+    source = STANDARD_INPUT if is_piped else path
     try:
         with open(
             source, encoding=encoding, errors="surrogateescape", closefd=not is_piped
@@ -93,12 +107,15 @@ def _writing(path: Path | None) -> Iterator[TextIO]:
     if path is None or str(path) == "-":
         yield sys.stdout
         return
-    is_device = path.exists() and not path.is_file()
-    partial = path if is_device else path.resolve().with_name(path.name + ".partial")
-    with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+    # /dev/stdout looks like a file when the shell has sent it to one.
+    is_stream = path.parent.as_posix() in ("/dev", "/dev/fd") or path.is_fifo()
+    target = path if is_stream else _partial(path)
+    with target.open("a" if is_stream else "w", -1, "utf-8", "backslashreplace", "\n") as file:
+        if not is_stream and path.exists():
+            shutil.copymode(path, target)
         yield file
-    if not is_device:
-        partial.replace(path.resolve())
+    if not is_stream:
+        target.replace(path.resolve())
 
 
 def _count_rows(file: TextIO) -> int | None:

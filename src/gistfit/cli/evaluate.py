@@ -13,6 +13,7 @@ from gistfit.cli.arguments import (
     chosen_columns,
     chosen_options,
     count,
+    tell,
 )
 from gistfit.engines.loading import open_folder
 from gistfit.evaluation.report import Protocol, format_table, run_system
@@ -46,13 +47,20 @@ def run(argv: list[str]) -> int:
     ):
         parser.error(f"--save would overwrite the input {arguments.save}")
 
-    pairs = read_pairs(arguments.file, chosen_columns(arguments))
+    if arguments.save and (arguments.save.is_dir() or not arguments.save.parent.is_dir()):
+        parser.error(f"cannot write {arguments.save}: it must be a file in a folder that exists")
+
+    pairs = read_pairs(arguments.file, chosen_columns(arguments), keep_blank=True)
+    if blank := sum(not (pair.text and pair.summaries) for pair in pairs):
+        tell(f"skipping {blank:,} of {len(pairs):,} rows, which lack a text or a summary")
     saved = [saved_system(path, len(pairs)) for path in arguments.outputs]
     systems = [*BASELINES, *saved, *_engines(arguments)]
     protocol = Protocol(arguments.measure, arguments.byte_limit)
     rows, written = [], []
     for limit in arguments.max or [None]:
         cases = make_cases(pairs[: arguments.rows], limit)
+        if not cases:
+            parser.error(f"none of the first {arguments.rows} rows has a text and a summary")
         for system in systems:
             row, outputs = run_system(system, cases, protocol)
             rows.append(row)

@@ -1,11 +1,18 @@
 """`gistfit --max N`: shorten standard input, files or literal text."""
 
 import json
-import sys
+import os
 from dataclasses import asdict
 
 from gistfit import __version__
-from gistfit.cli.arguments import Parser, add_encoding, add_options, chosen_options, tell
+from gistfit.cli.arguments import (
+    STANDARD_INPUT,
+    Parser,
+    add_encoding,
+    add_options,
+    chosen_options,
+    tell,
+)
 from gistfit.errors import InputError
 from gistfit.limits.budget import Budget
 from gistfit.pipeline import MAX_CHARACTERS
@@ -38,22 +45,26 @@ def run(argv: list[str]) -> int:
         parser.error("give either --text or files; put quotation marks around a text with spaces")
     summarizer = Summarizer(**chosen_options(arguments))
     Budget.checked(arguments.max, arguments.min)
-    if not (arguments.text or arguments.files) and sys.stdin.isatty():
+    if not (arguments.text or arguments.files) and os.isatty(STANDARD_INPUT):
         parser.error("give a file, --text, or text on standard input")
 
     texts = arguments.text or [_read(name, arguments.encoding) for name in arguments.files or ["-"]]
-    if arguments.ladder:
-        results = (rung for text in texts for rung in summarizer.ladder(text, arguments.max))
-    else:
-        results = (result for result in summarizer.many(texts, arguments.max))
-    for result in results:
-        _print(result, arguments.json)
+    if not arguments.ladder:
+        for result in summarizer.many(texts, arguments.max):
+            _print(result, arguments.json)
+        return 0
+    for text in texts:
+        rungs = summarizer.ladder(text, arguments.max)
+        if not rungs:
+            tell(f"warning: no finished text fits in {arguments.max} chars")
+        for rung in rungs:
+            _print(rung, arguments.json)
     return 0
 
 
 def _read(name: str, encoding: str) -> str:
     """A file's text without its final line ends, which are no part of what must fit."""
-    source, label = (sys.stdin.fileno(), "standard input") if name == "-" else (name, name)
+    source, label = (STANDARD_INPUT, "standard input") if name == "-" else (name, name)
     try:
         with open(source, encoding=encoding, newline="", closefd=name != "-") as file:
             text = file.read(MAX_CHARACTERS + 3)

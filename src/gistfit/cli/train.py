@@ -112,7 +112,7 @@ def _train(arguments: argparse.Namespace, pairs: list[Pair]) -> None:
         data_names=[path.name for path in arguments.files],
         validation=validation,
         schedule=replace(PUBLISHED_SCHEDULE if arguments.published else Schedule(), **given),
-        base=arguments.base or (folder and folder.settings["base"]) or DEFAULT_BASE,
+        base=arguments.base or (folder and folder.settings.get("base")) or DEFAULT_BASE,
         dropout=arguments.dropout,
         init=folder,
         credits=credits,

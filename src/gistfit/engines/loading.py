@@ -53,8 +53,11 @@ def load_engine(options: Options, compress: Shortener) -> Engine:
             from gistfit.engines.nacc.engine import NaccEngine
 
             return NaccEngine(folder)
-    except (KeyError, TypeError, ValueError) as error:
+    except (ModelError, ImportError, MemoryError):
+        raise
+    except Exception as error:  # ONNX Runtime and tokenizers raise no narrower kind.
+        cause = repr(error).partition("\\n")[0][:200]
         raise ModelError(
-            f"{folder.path} is damaged: a setting is missing or wrong: {error}"
+            f"{folder.path} is damaged: a setting or file is wrong: {cause}"
         ) from error
     raise ModelError(f"{folder.path} is for the engine {folder.engine!r}, which this gistfit lacks")

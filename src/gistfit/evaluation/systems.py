@@ -31,10 +31,11 @@ class System:
 
 def make_cases(pairs: Sequence[Pair], limit: int | None) -> list[Case]:
     """Each row at `limit`, or else at each of its own limits, against the summaries of that one."""
+    rows = [(row, pair) for row, pair in enumerate(pairs) if pair.text and pair.summaries]
     if limit is not None:
-        return [Case(row, pair.text, limit, pair.summaries) for row, pair in enumerate(pairs)]
+        return [Case(row, pair.text, limit, pair.summaries) for row, pair in rows]
     cases = []
-    for row, pair in enumerate(pairs):
+    for row, pair in rows:
         if not pair.limits:
             raise InputError(f'row {row + 1} has no "max" or "limits", and --max was not given')
         labels = list(zip(pair.limits, pair.summaries, strict=True))
@@ -67,9 +68,11 @@ def engine_system(**options: Unpack[Keywords]) -> System:
 
 def _describe(chosen: Options) -> tuple[str, list[str]]:
     """A system's name, and the settings that its scores depend on."""
-    style, least = f"style={chosen.style or 'by-limit'}", [f"min={chosen.min}"] * bool(chosen.min)
+    style = f"style={chosen.style or 'by-limit'}"
+    shared = [f"min={chosen.min}"] * bool(chosen.min)
+    shared += [f"markup={chosen.markup}"] * (chosen.markup != "auto")
     if chosen.engine == "llm":
-        return f"llm, {chosen.model}", [f"llm@{chosen.model}", style, *least]
+        return f"llm, {chosen.model}", [f"llm@{chosen.model}", style, *shared]
     folder = open_folder(chosen)
     name = folder.engine if chosen.model is None else folder.path.resolve().name
     settings = [f"{folder.engine}@{folder.fingerprint}"]
@@ -80,7 +83,7 @@ def _describe(chosen: Options) -> tuple[str, list[str]]:
             settings += [f"alpha={chosen.bucket_size}", *["forced"] * chosen.force_length]
     else:
         settings.append(style)
-    return name, settings + least
+    return name, settings + shared
 
 
 def saved_system(path: Path, rows: int) -> System:

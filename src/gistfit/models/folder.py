@@ -41,7 +41,7 @@ class ModelFolder:
             self.settings: dict[str, Any] = dict(manifest["settings"])
             self.history: list[dict[str, Any]] = list(manifest["history"])
             self._checksums: dict[str, str] = dict(manifest["files"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise ModelError(f"{manifest_path} is damaged: {error!r}") from error
 
     @property

@@ -9,10 +9,15 @@ _INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-
 _LINE_END = r"\r\x0b\x0c\x85\u2028\u2029"
 _ANY = re.compile(f"[{_INVISIBLE}{_LINE_END}]")
 _RUN = re.compile(rf"(\r\n|[{_LINE_END}])|[{_INVISIBLE}]+")
+_FIELD_SEPARATOR = re.compile(r"[\x1c-\x1f]")
 
 
 def tidy_characters(text: str) -> Traced:
     """Drop control and zero-width characters, and end every line with a line feed."""
     if not _ANY.search(text):
         return Traced(text)
-    return Traced(text).sub(_RUN, lambda match: "\n" if match[1] else "")
+    return Traced(text).sub(_RUN, _visible)
+
+
+def _visible(run: re.Match[str]) -> str:
+    return "\n" if run[1] else " " if _FIELD_SEPARATOR.search(run[0]) else ""

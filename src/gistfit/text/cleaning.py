@@ -69,6 +69,8 @@ def clean(text: str, markup: Markup = "auto") -> Cleaned:
         from gistfit.text.html import decode_entities
 
         kind, stripped = "html", decode_entities(plain)
+        if _detect(stripped.text) != "none":  # Someone escaped these tags so that they stay text.
+            stripped = plain
     else:
         return Cleaned(plain.text, "none", plain)
     if stripped.text.strip() == plain.text.strip():

@@ -19,7 +19,10 @@ _GAPS = {
 _CODE = frozenset({"script", "style"})
 _UNSEEN = _CODE | {"audio", "iframe", "noscript", "select", "svg", "template", "video"}
 # Struck-out text is no longer claimed, and nothing would show that once its tags were gone.
-_PERIPHERAL = frozenset({"aside", "button", "del", "footer", "nav", "s", "strike", "title"})
+_PERIPHERAL = frozenset({"del", "nav", "s", "strike", "title"})
+# Around a page these are furniture. In a snippet they are part of what it says.
+_PAGE_FURNITURE = frozenset({"aside", "button", "footer"})
+_PAGE = re.compile(r"<(?:html|body|main|article)\b", re.IGNORECASE)
 
 _ENTITY = r"&(?P<entity>#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 # Browsers forgive a missing semicolon. We do only where it cannot be part of a URL's query.
@@ -28,6 +31,7 @@ _QUOTED_ENTITY = r"""(?P<quote>['"])&#?\w+;(?P=quote)"""
 _ENTITIES_IN_PROSE = re.compile(f"{_ENTITY}|{CODE_SPAN}|{_QUOTED_ENTITY}")
 _SOURCE_SPACING = re.compile(r"[\n\t][\n\t ]*")
 _EXPONENT = re.compile(r"[-+\u2212]?\d")
+_WHOLE_PRICE = re.compile(r"[$£€][\d,]+\Z")
 _INERT = str.maketrans("<&\n", "__ ")
 
 
@@ -42,7 +46,8 @@ def mark_html(source: Traced, *, reflow: bool) -> Traced:
     With ``reflow`` the source is HTML throughout, and its line ends are spaces. Without, it is
     prose with some tags in it, whose line ends and code spans are left alone.
     """
-    for skipped in (_UNSEEN | _PERIPHERAL, _UNSEEN):
+    furniture = _PAGE_FURNITURE if _PAGE.search(source.text) else frozenset()
+    for skipped in (_UNSEEN | _PERIPHERAL | furniture, _UNSEEN):
         marked = source.edit(_Reader(source.text, skipped, reflow=reflow).read())
         if any(map(str.isalnum, marked.text)):
             break
@@ -129,7 +134,9 @@ class _Reader(HTMLParser):
         gap = "".join(self._marks)
         follows_digit = not gap and self._text[self._done - 1 : self._done].isdigit()
         if self._raised and follows_digit and _EXPONENT.match(data):
-            gap = "^"  # 10<sup>6</sup> is not 106
+            before = self._text[max(0, self._done - 12) : self._done]
+            # 10<sup>6</sup> is not 106, and $19<sup>99</sup> is a price.
+            gap = "." if _WHOLE_PRICE.search(before) else "^"
         self._edits.append((self._done, start, gap))
         if self._reflow and not self._preformatted:
             spacing = _SOURCE_SPACING.finditer(self._text, start, end)

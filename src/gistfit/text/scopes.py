@@ -19,7 +19,12 @@ _DOUBT = re.compile(
     r"may|might|could|maybe|perhaps|possibly|probably|reportedly|allege(?:s|d|dly)?|suspected"
     r"|rumou?r(?:s|ed)?|supposedly|doubts?|unclear|unconfirmed|whether"
 )
-_BOUND = re.compile(r"up to|at (?:least|most)|(?:more|less|fewer) than|nearly|almost|under|over")
+_BOUND = re.compile(
+    r"up to|at (?:least|most)|(?:more|less|fewer) than|nearly|almost|under|over|minus|[<>]=?|[≤≥−]"
+)
+_BEFORE_MONTH = frozenset("by early from in last late next of on since this to until".split())
+_ASIDES = frozenset("however though therefore indeed".split())
+_LONGEST_ITEM = 3
 _NEW_CLAUSE = frozenset("although and because but so though whereas while".split())
 
 
@@ -40,6 +45,10 @@ def find_scopes(words: Sequence[Word]) -> list[Scope]:
             scopes.append(Scope(kind, index, len(words)))
         elif kind and not word.mark:
             scopes.append(Scope(kind, index, _clause_end(words, index)))
+        elif kind and negates_verb(word.text) and word.mark == ",":  # "Never, ever mix them."
+            scopes.append(Scope(kind, index, _clause_end(words, _phrase_end(words, index + 1) - 1)))
+        elif kind and negates_verb(word.text) and word.mark == ":":  # "Do not:", and a list.
+            scopes.append(Scope(kind, index, len(words)))
         elif is_number(word.text):
             for size in (2, 1):
                 before = " ".join(normal(w.text) for w in words[max(0, index - size) : index])
@@ -57,6 +66,10 @@ def is_negation(word: str) -> bool:
     return normal(word) in NEGATIONS or normal(word).endswith("n't")
 
 
+def negates_verb(word: str) -> bool:
+    return normal(word) in ("cannot", "never", "not") or normal(word).endswith("n't")
+
+
 def _governs(words: Sequence[Word], index: int) -> Kind | None:
     text, key = words[index].text, normal(words[index].text)
     following = normal(words[index + 1].text) if index + 1 < len(words) else ""
@@ -64,15 +77,50 @@ def _governs(words: Sequence[Word], index: int) -> Kind | None:
         return None if following in ("only", "just") else "denial"
     if _DENIAL.fullmatch(key) or (following == "to" and _DENIAL_BEFORE_TO.fullmatch(key)):
         return "denial"
-    if _DOUBT.fullmatch(key) and not (key == "may" and (text == "May" or is_number(following))):
+    if _DOUBT.fullmatch(key) and not (key == "may" and _is_month_or_name(words, index)):
         return "doubt"
     return "condition" if key in ("if", "unless") else None
 
 
+def _is_month_or_name(words: Sequence[Word], index: int) -> bool:
+    before = normal(words[index - 1].text) if index else ""
+    after = words[index + 1].text if index + 1 < len(words) else ""
+    if words[index].text.islower():
+        return is_number(after)
+    # Elsewhere, the verb has a capital only where the next word has one too.
+    could_be_verb = index == 0 or after[:1].isupper()
+    return not could_be_verb or is_number(after) or is_number(before) or before in _BEFORE_MONTH
+
+
 def _clause_end(words: Sequence[Word], governor: int) -> int:
-    for index in range(governor + 1, len(words)):
-        if normal(words[index].text) in _NEW_CLAUSE and index > governor + 2:
-            return index
-        if words[index].mark:
-            return index + 1
+    """A clause runs on through a list, and through an aside such as "however"."""
+    index = governor + 1
+    while index < len(words):
+        end = _phrase_end(words, index)
+        for place in range(max(index, governor + 3), end - 2):
+            if normal(words[place].text) in _NEW_CLAUSE:
+                return place
+        if end == len(words) or words[end - 1].mark != ",":
+            return end
+        is_aside = normal(words[end].text) in _ASIDES and words[end].mark == ","
+        index = end + 1 if is_aside else _last_item(words, end)
+        if not index:
+            return end
     return len(words)
+
+
+def _phrase_end(words: Sequence[Word], start: int) -> int:
+    return next((index + 1 for index in range(start, len(words)) if words[index].mark), len(words))
+
+
+def _last_item(words: Sequence[Word], second: int) -> int:
+    """Where the last item starts, if a list's second item starts here. Else 0."""
+    item = second
+    for index in range(second, len(words)):
+        key = normal(words[index].text)
+        if key in ("or", "nor") or (key == "and" and index > second):
+            return index + 1
+        if index - item == _LONGEST_ITEM or key in _NEW_CLAUSE or words[index].mark not in ",":
+            break
+        item = index + 1 if words[index].mark else item
+    return 0

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gistfit.text.abbreviations import LEADING, is_abbreviation
+from gistfit.text.function_words import is_dangling
 
 # A longer sentence is split further, so that every sentence fits an encoder's window.
 MAX_SENTENCE_CHARACTERS = 600
@@ -24,6 +25,12 @@ _STARTER = re.compile(
     re.VERBOSE,
 )
 _CONTENT = re.compile(r"\S")
+_LINE_END_WORD = re.compile(r"(?<![\w'’])[^\W\d_][\w'’]*(?=[^\S\n]*\Z)")
+_NOT = r"(?i:\b(?:not|never|cannot)|n['’]t)"
+_ENDS_IN_NOT = re.compile(rf"{_NOT}\Z")
+_NEGATED_LIST = re.compile(rf"[^\n]{{0,200}}{_NOT}:")
+_SPLITS = [re.compile(rf"(?s:.*){mark}") for mark in (r"\n", r";\s", r",\s", r"\s")]
+_SPACE = re.compile(r"\s")
 _WRAP_WIDTHS = range(50, 101)
 
 
@@ -33,6 +40,7 @@ class Sentence(NamedTuple):
     start: int
     end: int
     opens_line: bool
+    is_part: bool = False  # Of an overlong one.
 
 
 def split_sentences(text: str) -> list[Sentence]:
@@ -49,11 +57,27 @@ def split_sentences(text: str) -> list[Sentence]:
 
 def _is_break(text: str, match: re.Match[str], start: int) -> bool:
     breaks_line = "\n" in match[0]
+    if breaks_line and _runs_on(text, match, start):
+        return False
     if match[0].count("\n") > 1 or (breaks_line and _BULLET.match(text, match.end())):
         return True
     if match["stop"]:
         return _stop_ends_sentence(text, match, start)
     return not breaks_line or not _is_wrap(text, match)
+
+
+def _runs_on(text: str, match: re.Match[str], start: int) -> bool:
+    """Whether the next line needs this one: it ends on "not" or "the", or is "Do not:"."""
+    following = text[match.end() : match.end() + 1]
+    if heading := _NEGATED_LIST.match(text, start, match.start()):
+        is_first = not _CONTENT.search(text, heading.end(), match.start())
+        return is_first or following.islower() or bool(_BULLET.match(text, match.end()))
+    last = _LINE_END_WORD.search(text, max(start, match.start() - 20), match.start())
+    opens_list = text.startswith(("1. ", "1) "), match.end())
+    if match["stop"] or not last or not following.isalnum() or opens_list:
+        return False
+    is_loose = is_dangling(last[0]) and not following.isupper()
+    return is_loose or bool(_ENDS_IN_NOT.search(last[0]))
 
 
 def _stop_ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
@@ -85,14 +109,14 @@ def _bounded(text: str, start: int, end: int, opens_line: bool) -> Iterator[Sent
     bullet = _BULLET.match(text, content.start(), end)
     start = bullet.end() if bullet else content.start()
     end = start + len(text[start:end].rstrip())
+    is_part = end - start > MAX_SENTENCE_CHARACTERS
     while end - start > MAX_SENTENCE_CHARACTERS:
         earliest, latest = start + MAX_SENTENCE_CHARACTERS // 3, start + MAX_SENTENCE_CHARACTERS
-        places = (text.rfind(mark, earliest, latest) + 1 for mark in ("\n", "; ", ", ", " "))
-        split = next((place for place in places if place), 0)
-        if not split:
-            # Splitting here would make a word that the source does not have.
-            split = text.find(" ", latest, end) + 1 or end
-        yield Sentence(start, split, opens_line)
+        places = (pattern.match(text, earliest, latest) for pattern in _SPLITS)
+        # With no space in reach, go on to the next: a split would make a word that is not there.
+        place = next(filter(None, places), None) or _SPACE.search(text, latest, end)
+        split = place.end() if place else end
+        yield Sentence(start, split - bool(place), opens_line, is_part)
         start, opens_line = split, False
     if start < end:
-        yield Sentence(start, end, opens_line)
+        yield Sentence(start, end, opens_line, is_part)

@@ -6,7 +6,7 @@ from functools import cached_property
 from gistfit.text.sentences import Sentence, split_sentences
 from gistfit.text.words import Word, split_words
 
-_PAGE_NUMBER = re.compile(r"^[^\w\n]*+\d{1,4}[^\w\n]*+$", re.MULTILINE)
+_PAGE_NUMBER = re.compile(r"^[^\w\n$£€]*+\d{1,4}[^\w\n$£€%]*+$", re.MULTILINE)
 _CONTENT = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
 _FINISHED = re.compile(r"""[.!?…:;,。！？]["'”’)\]」』]*$""")
 _LETTERS = re.compile(r"[^\W\d_]")

@@ -38,6 +38,7 @@ _OUTSIDE_CODE = re.compile(f"{_MARKUP}|{CODE_SPAN}")
 _CLOSING = re.compile(rf"</({_NAME})\s*>")
 _ASSIGNMENT = re.compile(r"""\A\s+[\w:-]+\s*=|=\s*["']""")
 _BEFORE_MENTION = re.compile(r"\b(?:an?|the) \Z", re.IGNORECASE)
+_IN_A_PHRASE = re.compile(r"[a-z]  [a-z]")
 _AFTER_MENTION = re.compile(r" (?:tag|element)s?\b")
 
 Tag = tuple[int, int, str, str]
@@ -81,7 +82,11 @@ def has_html(text: str) -> bool:
         elif kind == "close":
             certain = name in opened or bool(text[start - 1 : start].strip())
         elif name in ("br", "hr") or "=" in text[start:end]:
-            certain = True
+            # "Replace <br> with a space" uses the tag as a noun.
+            certain = not (
+                _IN_A_PHRASE.fullmatch(text[max(0, start - 2) : start] + text[end : end + 2])
+                and not opened
+            )
         else:
             leads = start == first or (name in ("p", "li") and name in opened)
             certain = leads and name in BLOCKS and text[end : end + 1] not in ("", " ", ",", ".")

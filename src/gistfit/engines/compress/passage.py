@@ -6,6 +6,7 @@ Node 0 is the start, nodes 1 to n are the words, and node n + 1 is the end.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -54,6 +55,12 @@ class Passage:
 
     def closes_sentence(self, index: int) -> bool:
         return index + 1 == len(self.words) or self.opens_sentence(index + 1)
+
+    @cached_property
+    def asks(self) -> list[bool]:
+        """For each word, whether its sentence is a question."""
+        last_marks = dict(zip(self.sentence_of, (word.mark for word in self.words), strict=True))
+        return [last_marks[sentence] == "?" for sentence in self.sentence_of]
 
     def is_part_of_name(self, index: int) -> bool:
         """Whether a capitalised word runs straight on into another, as "Holm" into "Island"."""

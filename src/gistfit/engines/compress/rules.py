@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from gistfit.engines.compress.passage import JOINTS, SPACE, Passage
+from gistfit.engines.compress.passage import JOINTS, SPACE, STOP, Passage
 from gistfit.engines.compress.writing import is_short_quote
 from gistfit.text.abbreviations import leads_on
 from gistfit.text.function_words import is_dangling, normal
@@ -16,6 +16,7 @@ from gistfit.text.words import DASH, Word
 
 Mask = NDArray[np.bool_]
 
+_DROPS_QUESTION_MARK = np.arange(len(JOINTS)) != STOP
 _CARRIES_NOT = re.compile(r"do|does|did|will|would|can|could|shall|should|may|might|must")
 _SKIPPABLE_AFTER_NEGATION = re.compile(r"even|ever|really|actually|currently|immediately")
 
@@ -42,6 +43,8 @@ def forbidden_links(passage: Passage) -> Mask:
         if (needs_next or is_needed) and not word.mark:
             forbidden[node, node + 1, 1:] = True
     _forbid_ungoverned(forbidden, passage)
+    asks = np.array(passage.asks)
+    between_words[np.outer(asks, ~asks)] |= _DROPS_QUESTION_MARK
     return forbidden
 
 
@@ -82,7 +85,7 @@ def _ties(word: Word, following: Word) -> tuple[bool, bool]:
     if word.mark:
         return False, False
     key, next_key = normal(word.text), normal(following.text)
-    if is_number(word.text) and UNIT.fullmatch(next_key):
+    if is_number(key) and (UNIT.fullmatch(next_key) or is_number(next_key)):  # Or "0800 123".
         return True, True
     if (key in ("$", "£", "€") and is_number(next_key)) or (key, next_key) == ("per", "cent"):
         return True, True
@@ -91,7 +94,7 @@ def _ties(word: Word, following: Word) -> tuple[bool, bool]:
     if next_key == "not" and _CARRIES_NOT.fullmatch(key):
         return False, True
     negates = is_negation(key) and not _SKIPPABLE_AFTER_NEGATION.fullmatch(next_key)
-    return negates or leads_on(word.text) or (is_number(key) and next_key == "per"), False
+    return negates or leads_on(word.text) or (is_number(key) and next_key in ("per", "off")), False
 
 
 def _forbid_ungoverned(forbidden: Mask, passage: Passage) -> None:

@@ -13,23 +13,28 @@ from gistfit.text.sentences import Sentence
 from gistfit.text.source import Source
 
 _SHORTLIST_PER_UNIT, _SHORTEST_SHORTLIST = 2.0, 250
+_SHORT_LINE_WORDS = 5
 _FAR_BEHIND = 6.0
 _MOST_OVERLAP = 0.75
 _FULL_ENOUGH = 0.93
 
 
 def one_pass_sentences(source: Source) -> list[Sentence] | None:
-    """The text's distinct sentences, or None if the encoder cannot read them in one pass."""
-    distinct: dict[str, Sentence] = {}
-    words = 0
+    """The text's sentences less its repeats, or None if they are too many for one pass."""
+    kept: list[Sentence] = []
+    seen: set[str] = set()
+    words, previous = 0, ""
     for sentence in source.sentences:
-        key = source.line(sentence).lower()
-        if key not in distinct:
-            distinct[key] = sentence
+        line = source.line(sentence).lower()
+        # A short line such as "Failed." says something new each time that it follows another.
+        if line not in seen or (line != previous and line.count(" ") < _SHORT_LINE_WORDS):
+            kept.append(sentence)
             words += len(source.words(sentence))
             if words > MAX_WORDS:
                 return None
-    return list(distinct.values())
+        seen.add(line)
+        previous = line
+    return kept
 
 
 def shortlist(source: Source, scores: Floats, limit: int) -> list[Sentence]:
@@ -61,11 +66,14 @@ def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate
     written: set[str] = set()
     enough = max(_FULL_ENOUGH * budget.limit, budget.minimum)
     used = -budget.measure(" ")
+    is_unpunctuated = all(sentence.is_part for sentence in source.sentences)
     for wants_news in (True, False):
         for number in _best_first(scores):
             sentence = source.sentences[number]
             if used >= enough:
                 break
+            if sentence.is_part and not is_unpunctuated:
+                continue
             line = without_unpaired(source.line(sentence))
             cost = budget.measure(" " + line)
             if used + cost > budget.limit or line in written or line.endswith((":", ",", ";")):

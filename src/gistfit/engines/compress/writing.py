@@ -30,8 +30,6 @@ class Writer:
         self._passage, self._common_words = passage, common_words
         self._words = passage.words
         self._is_cased = any(word.text != word.text.lower() for word in self._words)
-        last_marks = dict(zip(passage.sentence_of, (w.mark for w in self._words), strict=True))
-        self._asks = [last_marks[sentence] == "?" for sentence in passage.sentence_of]
 
     def costs(self, budget: Budget, style: Style) -> Ints:
         """The cost [nodes, nodes, joints] of each link. Opening a bracket pays for closing it."""
@@ -79,7 +77,7 @@ class Writer:
     def _stop(self, index: int) -> str:
         """What ends a sentence on this word. A question stays a question."""
         word = self._words[index]
-        if self._asks[index]:
+        if self._passage.asks[index]:
             return "?"
         if word.mark in ("!", "?"):
             return word.mark
@@ -88,7 +86,7 @@ class Writer:
     def _ending(self, index: int, style: Style) -> str:
         if style == "sentence":
             return self._stop(index)
-        return "?" if self._words[index].mark == "?" else ""
+        return "?" if self._passage.asks[index] or self._words[index].mark == "?" else ""
 
     def _cased(self, index: int, starts_sentence: bool) -> str:
         """The word, with its first letter changed if it gained or lost the start of a sentence."""

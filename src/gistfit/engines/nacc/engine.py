@@ -1,5 +1,6 @@
 """`nacc`: from a text to candidates."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -27,8 +28,10 @@ from gistfit.text.function_words import is_function_word
 from gistfit.text.source import Source
 
 VOCABULARY = "vocabulary.json"
+_HAS_PIECES = {"pointer": True, "published": False}
 _ENOUGH_TOKENS = 20
 _LARGEST_ROOM = 1000
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 _BRACKET_TOKENS = ("-lrb-", "-rrb-")
 
 
@@ -38,7 +41,7 @@ class NaccEngine:
 
     def __init__(self, folder: ModelFolder) -> None:
         self._graph = Graph.load(folder)
-        self._pieces = PieceTable.load(folder) if folder.settings["network"] == "pointer" else None
+        self._pieces = PieceTable.load(folder) if _HAS_PIECES[folder.settings["network"]] else None
         self._bonus = float(folder.settings["bonus"])
         self._vocabulary = Vocabulary(folder.read_words(VOCABULARY))
 
@@ -115,8 +118,8 @@ class NaccReading:
         self._is_cased = any(token.text not in (token.spelling, "UNK") for token in tokens)
         read = tokens[-1].end if tokens else 0
         self._warnings: tuple[str, ...] = ()
-        if any(character.isalnum() for character in source.text[read : read + 1000]):
-            self._warnings = (f"nacc read only the first {read} of {len(source.text)} characters",)
+        if _ALPHANUMERIC.search(source.text, read):
+            self._warnings = (f"nacc read only the first {len(source.text[:read].split())} words",)
 
     def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
         options, room = self._options, min(budget.limit + self._space, self._room)

@@ -41,7 +41,7 @@ def train_nacc(job: Job, *, published: bool = False, limit: int = 50) -> None:
     if not examples:
         raise InputError("no pair can be used: each summary must have fewer words than its text")
     kind = "published" if published else "pointer"
-    if job.init and job.init.settings["network"] != kind:
+    if job.init and job.init.settings.get("network") != kind:
         raise OptionError(f"{job.init.path} holds the other network; add or drop --published")
     vocabulary = _vocabulary(job, examples, published)
     torch.manual_seed(job.schedule.seed)
