@@ -166,7 +166,7 @@ def test_a_model_folder_names_its_own_engine(folder):
         (lambda f: (f / "pieces.npy").unlink(), "cannot read the model file .*pieces.npy"),
         (lambda f: edit_manifest(f, format=99), "has format 99.*upgrade gistfit"),
         (lambda f: edit_manifest(f, settings={}), "a setting or file is wrong"),
-        (lambda f: edit_manifest(f, settings={"network": "?", "bonus": 0}), "is damaged"),
+        (lambda f: edit_manifest(f, settings={"network": "?"}), "is damaged"),
         (lambda f: edit_manifest(f, engine="other"), "which this gistfit lacks"),
     ],
 )

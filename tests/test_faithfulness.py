@@ -23,6 +23,7 @@ TRIAL = (
         (TRIAL, "Trial did not show drug lowers blood pressure", []),
         (TRIAL, "Drug lowers blood pressure", ['the denial "not" was dropped']),
         ("Buses may stop at noon.", "Buses stop at noon", ['the doubt "may" was dropped']),
+        ("Ana denied the theft.", "Ana denies theft", []),
         ("It opens on 9 May at noon.", "It opens at noon", []),
         ("It is not only cheap, it is fast.", "It is cheap", []),
         ("Over 90 guests came.", "90 guests came", ['the bound "over" was dropped']),

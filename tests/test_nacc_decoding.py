@@ -4,6 +4,12 @@ import numpy as np
 import pytest
 
 from gistfit.engines.nacc.decoding import ExactTable, decode_bucketed, decode_greedy, reduce_path
+from gistfit.engines.nacc.engine import NaccReading, Vocabulary, leading_tokens
+from gistfit.engines.nacc.pooling import Filling, pool_words
+from gistfit.engines.nacc.tokens import RESERVED
+from gistfit.limits.budget import Budget
+from gistfit.options import Options
+from gistfit.text.source import Source
 
 DECODERS = [decode_greedy, decode_bucketed, ExactTable]
 
@@ -161,3 +167,26 @@ def test_bad_problems_are_refused(decode, log_probs, costs, room, message):
 def test_bad_options_are_refused(option):
     with pytest.raises(ValueError, match=option):
         decode_bucketed(peaked([1], 2), np.array([0, 3]), 3, **{option: 0})
+
+
+def test_a_word_is_pooled_at_its_likeliest_slot_and_form():
+    words = [*RESERVED, "sail", "sails", "to"]
+    probs = np.zeros((3, len(words)), np.float32)
+    probs[:, 5:] = [[0.1, 0.2, 0.1], [0.1, 0.3, 0.1], [0.0, 0.1, 0.2]]
+    probs[:, 0] = 1 - probs.sum(axis=1)
+    with np.errstate(divide="ignore"):
+        pooled = np.exp(pool_words(np.log(probs), words.__getitem__))
+    np.testing.assert_allclose(pooled[:, 5:], [[0, 0, 0.1], [0, 0.8, 0.1], [0, 0, 0.2]], atol=1e-6)
+    np.testing.assert_allclose(pooled[:, 0], probs[:, 0], atol=1e-6)
+
+
+def test_a_name_from_the_vocabulary_gets_its_capital():
+    source = Source("Chinese banks lend")
+    tokens, words = leading_tokens(source), [*RESERVED, "china", "eu", "help"]
+    log_probs = np.full((5, len(words) + len(tokens)), -20, np.float32)
+    log_probs[range(5), [len(words) + 1, 7, 5, 6, 0]] = 0
+    budget = Budget(30)
+    reading = NaccReading(
+        source, tokens, log_probs, Vocabulary(words), budget, Options(), Filling()
+    )
+    assert next(reading.propose(budget, "headline")).text == "Banks help China EU"

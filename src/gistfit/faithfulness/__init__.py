@@ -17,7 +17,7 @@ def find_faults(source: Source, text: str, spans: Sequence[Span]) -> list[str]:
     evidence = [" ".join(source.text[each.start : each.end] for each in sentences), source.text]
     faults = new_names(text, evidence) + wrong_quantities(text, evidence)
     if spans:
-        return faults + lost_governors(source, sentences, spans)
+        return faults + lost_governors(source, sentences, text, spans)
     summary = Source(text)
     return foreign_wording(summary, source) or faults + changed_claims(summary, source)
 

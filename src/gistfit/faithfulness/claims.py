@@ -26,7 +26,7 @@ _MOST_ORIGINS = 3
 
 
 def lost_governors(
-    source: Source, sentences: Sequence[Sentence], spans: Sequence[Span]
+    source: Source, sentences: Sequence[Sentence], text: str, spans: Sequence[Span]
 ) -> list[str]:
     """For a summary that keeps these spans: governors dropped from over a kept word."""
     ordered = sorted(spans)
@@ -38,7 +38,8 @@ def lost_governors(
         for scope in find_scopes(words):
             governed = words[scope.governor : scope.end]
             kept = [_covers(ordered, word.start, word.start + 1) for word in governed]
-            if any(kept) and not kept[0]:
+            # "Denies" may stand for "denied".
+            if any(kept) and not kept[0] and not _has_form_of(governed[0], text):
                 faults.append(f"{_name(scope, words)} was dropped")
     return faults
 
@@ -86,6 +87,10 @@ def _carries(words: Sequence[Word], kind: Kind) -> bool:
     return any(scope.kind == kind for scope in find_scopes(words)) or any(
         _PARAPHRASES[kind].fullmatch(normal(word.text)) for word in words
     )
+
+
+def _has_form_of(word: Word, text: str) -> bool:
+    return bool(content_stems(word.text) & content_stems(text))
 
 
 def _name(scope: Scope, words: Sequence[Word]) -> str:

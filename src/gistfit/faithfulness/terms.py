@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
-from gistfit.models.folder import COMMON_WORDS, ModelFolder, shipped
 from gistfit.text.function_words import is_function_word
+from gistfit.text.names import is_new_name
 from gistfit.text.quantities import SCALES, Quantity, find_quantities
 from gistfit.text.source import Source
-from gistfit.text.stems import content_stems, stem
+from gistfit.text.stems import content_stems
 
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENING = re.compile(r"""(?:^|[.!?:]["”’)]? )["“‘(]?$""")
@@ -28,8 +27,7 @@ def new_names(text: str, evidence: Sequence[str]) -> list[str]:
     def is_ordinary(word: re.Match[str]) -> bool:
         if not (is_title or _OPENING.search(text[: word.start()][-4:])):
             return is_function_word(word[0]) and not word[0][1:].isupper()
-        key = word[0].lower()
-        return is_function_word(key) or key in _common_words() or _shares_stem(key, evidence[-1])
+        return not is_new_name(word[0], evidence[-1])
 
     return [f'"{word[0]}" is not in the source' for word in names.values() if not is_ordinary(word)]
 
@@ -66,12 +64,3 @@ def _agree(said: Quantity, known: Quantity) -> bool:
     """A summary may leave out a unit such as "minutes", but not one that scales the number."""
     scaled_alike = known.units & SCALES <= said.units
     return said.number == known.number and said.units <= known.units and scaled_alike
-
-
-def _shares_stem(word: str, text: str) -> bool:
-    return stem(word) in content_stems(text)
-
-
-@cache
-def _common_words() -> frozenset[str]:
-    return frozenset(ModelFolder(shipped("compress")).read_words(COMMON_WORDS))

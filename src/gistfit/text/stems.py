@@ -10,7 +10,7 @@ _TERM = re.compile(r"\w+(?:['’]\w+)?")
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    import snowballstemmer  # Slow to import, and only new writing needs it.
+    import snowballstemmer  # Slow to import, and `compress` does without it.
 
     # A stemmer keeps state between calls, so sharing one would not be safe across threads.
     return str(snowballstemmer.stemmer("english").stemWord(word.replace("’", "'")[:40]))

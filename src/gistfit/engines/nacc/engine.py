@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gistfit.engines.base import Candidate
 from gistfit.engines.nacc.decoding import ExactTable, decode_bucketed, decode_greedy
+from gistfit.engines.nacc.pooling import Filling, pool_words
 from gistfit.engines.nacc.slots import add_pointers, piece_ids, word_ids
 from gistfit.engines.nacc.tokens import (
     BLANK,
@@ -25,6 +26,7 @@ from gistfit.options import Options, Style
 from gistfit.result import How
 from gistfit.text.defects import visible_defects
 from gistfit.text.function_words import is_function_word
+from gistfit.text.names import is_new_name
 from gistfit.text.source import Source
 
 VOCABULARY = "vocabulary.json"
@@ -32,6 +34,8 @@ _HAS_PIECES = {"pointer": True, "published": False}
 _ENOUGH_TOKENS = 20
 _LARGEST_ROOM = 1000
 _ALPHANUMERIC = re.compile(r"[^\W_]")
+_STRAY_MARK = re.compile(r"^(?:[,.;:!?-]|'s)|[,;:!?] ?[,.;:-]")
+_LONGEST_ACRONYM = 3
 _BRACKET_TOKENS = ("-lrb-", "-rrb-")
 
 
@@ -42,7 +46,7 @@ class NaccEngine:
     def __init__(self, folder: ModelFolder) -> None:
         self._graph = Graph.load(folder)
         self._pieces = PieceTable.load(folder) if _HAS_PIECES[folder.settings["network"]] else None
-        self._bonus = float(folder.settings["bonus"])
+        self._filling = Filling(*(float(folder.settings[name]) for name in Filling._fields))
         self._vocabulary = Vocabulary(folder.read_words(VOCABULARY))
 
     def read(self, source: Source, largest: Budget, options: Options) -> "NaccReading":
@@ -56,7 +60,7 @@ class NaccEngine:
             logits -= logits.max(axis=1, keepdims=True)
             log_probs = logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
         return NaccReading(
-            source, tokens, log_probs, self._vocabulary, largest, options, self._bonus
+            source, tokens, log_probs, self._vocabulary, largest, options, self._filling
         )
 
 
@@ -94,9 +98,9 @@ class NaccReading:
         vocabulary: Vocabulary,
         largest: Budget,
         options: Options,
-        bonus: float,
+        filling: Filling,
     ) -> None:
-        self._vocabulary, self._options, self.bonus = vocabulary, options, bonus
+        self._vocabulary, self._options, self._filling = vocabulary, options, filling
         self._space = largest.measure(" ")
         self._room = min(largest.limit, _LARGEST_ROOM) + self._space
         words = len(vocabulary.words)
@@ -117,9 +121,10 @@ class NaccReading:
                 log_probs[:, column] = -np.inf
         self._is_cased = any(token.text not in (token.spelling, "UNK") for token in tokens)
         read = tokens[-1].end if tokens else 0
+        self._read = source.text[:read]
         self._warnings: tuple[str, ...] = ()
         if _ALPHANUMERIC.search(source.text, read):
-            self._warnings = (f"nacc read only the first {len(source.text[:read].split())} words",)
+            self._warnings = (f"nacc read only the first {len(self._read.split())} words",)
 
     def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
         options, room = self._options, min(budget.limit + self._space, self._room)
@@ -141,19 +146,22 @@ class NaccReading:
 
     @cached_property
     def _table(self) -> ExactTable:
-        return ExactTable(self._log_probs, self._costs, self._room, top_k=self._options.top_k)
+        scores = pool_words(self._log_probs, lambda column: self._text(column).lower())
+        scores[:, BLANK] -= self._filling.blank_price
+        return ExactTable(scores, self._costs, self._room, top_k=self._options.top_k)
+
+    def _text(self, column: int) -> str:
+        token = self._copies.get(column)
+        return token.text if token else self._vocabulary.words[column]
 
     def _exact_candidates(self, room: int, least: int) -> Iterator[Candidate]:
-        """The best path of each length, with the visibly broken ones last.
-
-        Left alone the best path is mostly blanks, so each character earns a bonus.
-        """
-        scores = self._table.scores[: room + 1] + self.bonus * np.arange(room + 1)
+        """The best path of each length, with the visibly broken ones last."""
+        scores = self._table.scores[: room + 1] + self._filling.bonus * np.arange(room + 1)
         costs = np.flatnonzero(scores > -np.inf)
         broken = []
         for cost in costs[np.lexsort((-scores[costs], costs < least))].tolist():
             candidate = self._write(self._table.output(cost))
-            if visible_defects(candidate.text) or not candidate.text[0].isalnum():
+            if visible_defects(candidate.text) or _STRAY_MARK.search(candidate.text):
                 broken.append(candidate)
             else:
                 yield candidate
@@ -161,18 +169,23 @@ class NaccReading:
 
     def _write(self, output: Sequence[int]) -> Candidate:
         copies = [self._copies.get(column) for column in output]
-        texts = [
-            token.text if token else self._vocabulary.words[column]
-            for column, token in zip(output, copies, strict=True)
-        ]
+        texts = [self._text(column) for column in output]
         if not any(token and _has_content(token.text) for token in copies):
             return Candidate("", ())  # It shares nothing with the source, so it is invented.
-        if self._is_cased and texts[0].isascii() and texts[0].islower():
-            texts[0] = texts[0].capitalize()
+        if self._is_cased:
+            texts = [t if c else self._as_name(t) for t, c in zip(texts, copies, strict=True)]
+            if texts[0].isascii() and texts[0].islower():
+                texts[0] = texts[0].capitalize()
         spans = [(token.start, token.end) for token in copies if token and token.end > token.start]
         only_deletes = all(copies) and spans == sorted(set(spans))
         how: How = "compressed" if only_deletes else "rewritten"
         return Candidate(join_tokens(texts), tuple(sorted(set(spans))), how, self._warnings)
+
+    def _as_name(self, word: str) -> str:
+        """The vocabulary is in lower case. Given its capital, a new name is seen, and warned of."""
+        if not (word.isascii() and is_new_name(word, self._read)):
+            return word
+        return word.upper() if len(word) <= _LONGEST_ACRONYM else word.capitalize()
 
 
 def _has_content(text: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import torch
 
 from gistfit.engines.nacc.engine import VOCABULARY
+from gistfit.engines.nacc.pooling import Filling
 from gistfit.engines.runtime import PieceTable
 from gistfit.errors import InputError, OptionError
 from gistfit.models.folder import GRAPH
@@ -21,7 +22,6 @@ from gistfit.training.nacc.task import (
     make_examples,
     source_vocabulary,
 )
-from gistfit.training.nacc.tuning import DEFAULT_BONUS
 
 PUBLISHED_SCHEDULE = Schedule(
     epochs=float("inf"),
@@ -54,8 +54,8 @@ def train_nacc(job: Job, *, published: bool = False, limit: int = 50) -> None:
         restore_weights(network, job.init)
     task = NaccTask(network.to(job.torch_device), vocabulary, examples, job.validation, limit)
     progress = job.train(task)
-    bonus = task.tune()[0] if job.validation else DEFAULT_BONUS
-    settings = {"base": None if published else job.base, "network": kind, "bonus": bonus}
+    filling = task.tune()[0] if job.validation else Filling()
+    settings = {"base": None if published else job.base, "network": kind, **filling._asdict()}
     job.save(progress, settings, {VOCABULARY: json.dumps(vocabulary).encode(), **_export(network)})
 
 

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from gistfit.engines.nacc.engine import Vocabulary
+from gistfit.engines.nacc.pooling import Filling
 from gistfit.engines.nacc.slots import piece_ids, word_ids
 from gistfit.engines.nacc.tokens import (
     BLANK,
@@ -26,7 +27,7 @@ from gistfit.pairs import Pair
 from gistfit.text.words import words_of
 from gistfit.training.encoder import pad
 from gistfit.training.nacc.networks import PointerNetwork, PublishedNetwork
-from gistfit.training.nacc.tuning import tune_bonus
+from gistfit.training.nacc.tuning import tune_filling
 
 _COMMON_WORDS = 3000
 _LOSS_CEILING, _CEILING_FROM_STEP = 100.0, 5000
@@ -104,9 +105,9 @@ class NaccTask:
         return self.tune()[1] if self._validation else None
 
     @torch.no_grad()
-    def tune(self) -> tuple[float, float]:
-        """The decoder's best bonus on the validation pairs, and its score."""
-        return tune_bonus(
+    def tune(self) -> tuple[Filling, float]:
+        """The decoder's best filling on the validation pairs, and its score."""
+        return tune_filling(
             lambda tokens: self.log_probs([tokens])[0].cpu().numpy(),
             self._words,
             self._validation,
