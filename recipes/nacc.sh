@@ -23,7 +23,7 @@ unsupervised)
 published)
   # The paper's network, for minutes instead of its 50,000 steps on millions of pairs.
   gistfit train nacc "$data/wire.jsonl" -o "$runs/nacc-published" "${shared[@]}" \
-    --published --steps 400 --warmup-steps 150 --batch-tokens 1024 --head-rate 3e-4
+    --published --steps 250 --warmup-steps 100 --batch-tokens 1024 --head-rate 3e-4
   ;;
 *)
   echo "the recipes are shipped, unsupervised and published" >&2

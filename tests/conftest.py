@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from endpoints import real_server, server  # noqa: F401
 from hypothesis import HealthCheck, settings
 
 from gistfit.cli.main import main

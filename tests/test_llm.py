@@ -2,13 +2,10 @@
 
 import json
 import socket
-import subprocess
 import sys
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from endpoints import KEY, SILENCE
 from samples import CLOSURE, FERRY, routine_log
 
 import gistfit
@@ -18,43 +15,6 @@ pytest.importorskip("openai")
 
 GOOD = "High winds cancel Friday's Holm Island ferry"
 OVERLONG = "High winds have cancelled the Holm Island ferry on Friday, but rebooking is free"
-KEY = "sk-test-1234567890"
-SILENCE = object()
-
-
-class Handler(BaseHTTPRequestHandler):
-    """Gives the server's replies in turn, and then the last one for ever."""
-
-    def do_POST(self):
-        server = self.server
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        server.key = self.headers["Authorization"]
-        reply = server.replies[min(len(server.requests), len(server.replies)) - 1]
-        if reply is SILENCE:
-            time.sleep(0.5)
-            return
-        status, body = 200, {"choices": [{"message": {"role": "assistant", "content": reply}}]}
-        if isinstance(reply, int):
-            status, body = reply, {"error": {"message": f"no luck with {server.key}"}}
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}/v1"
-        server.flags = ["--engine", "llm", "--base-url", server.url, "--model", "big"]
-        yield server
-        server.shutdown()
 
 
 def summarize(server, *replies, text=FERRY, limit=50, **options):
@@ -224,25 +184,9 @@ def test_an_answer_is_not_taken_for_chatter(reply):
     assert bare_answer(reply) == reply
 
 
-def test_a_real_local_server(tmp_path):
-    pytest.importorskip("torch")
-    pytest.importorskip("uvicorn")
-    model = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    serve = [sys.executable, "-m", "transformers.cli.transformers", "serve", model]
-    serve += ["--host", "127.0.0.1", "--port", str(port), "--default-seed", "0"]
-    log = tmp_path / "server.log"
-    with log.open("w") as file, subprocess.Popen(serve, stdout=file, stderr=file) as process:
-        try:
-            while "Uvicorn running" not in log.read_text():
-                assert process.poll() is None, log.read_text()
-                time.sleep(0.5)
-            url = f"http://127.0.0.1:{port}/v1"
-            result = gistfit.summarize(FERRY, 80, engine="llm", base_url=url, model=model)
-        finally:
-            process.kill()
+def test_a_real_local_server(real_server):
+    url, model, log = real_server
+    result = gistfit.summarize(FERRY, 80, engine="llm", base_url=url, model=model)
     assert '"POST /v1/chat/completions HTTP/1.1" 200' in log.read_text()
     assert 0 < result.length <= 80
     assert "ferry" in result.text.lower()

@@ -6,7 +6,8 @@ from gistfit.errors import GistfitError
 
 _MODULES = {
     "llm": ("openai",),
-    "train": ("torch", "transformers", "onnx", "onnxscript"),
+    "rewrite": ("torch", "transformers"),
+    "train": ("torch", "transformers", "onnx", "onnxscript", "peft", "scipy", "matplotlib"),
 }
 
 

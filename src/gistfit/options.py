@@ -3,15 +3,15 @@
 import math
 import os
 from dataclasses import dataclass, field, fields, replace
-from numbers import Integral
-from typing import Literal, Self, TypedDict, get_args
+from numbers import Integral, Real
+from typing import Literal, Self, TypedDict, cast, get_args
 from urllib.parse import urlsplit
 
 from gistfit.errors import OptionError
 from gistfit.text.cleaning import Markup
 
 Style = Literal["headline", "sentence"]
-EngineName = Literal["compress", "nacc", "llm"]
+EngineName = Literal["compress", "nacc", "dlc", "rewrite", "llm"]
 Decoder = Literal["exact", "bucketed", "greedy"]
 
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -21,6 +21,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "decoder": get_args(Decoder),
 }
 LONGEST_HEADLINE = 70
+WEIGHTS = (-0.5, 1.5)
 
 
 class Keywords(TypedDict, total=False):
@@ -36,6 +37,7 @@ class Keywords(TypedDict, total=False):
     bucket_size: int
     top_k: int
     force_length: bool
+    weight: float | None
     base_url: str | None
     timeout: float
 
@@ -56,6 +58,7 @@ class Options:
         bucket_size: For the "bucketed" decoder: the paper's α.
         top_k: For `nacc`: the paper's K, the tokens tried at each slot.
         force_length: For the "bucketed" decoder: fill the limit even if the greedy output fits.
+        weight: For `dlc`: Short's share of the blend, in place of the one chosen from the limit.
         base_url: For `llm`: an OpenAI-compatible endpoint, such as "http://localhost:11434/v1".
         timeout: For `llm`: the seconds to wait for each answer.
     """
@@ -70,6 +73,7 @@ class Options:
     bucket_size: int = 2
     top_k: int = 10
     force_length: bool = False
+    weight: float | None = None
     base_url: str | None = field(default=None, repr=False)  # It may hold a key.
     timeout: float = 120
 
@@ -87,6 +91,9 @@ class Options:
             whole_number("min", self.min, least=0)
         whole_number("bucket_size", self.bucket_size)
         whole_number("top_k", self.top_k, least=2)
+        if self.weight is not None and not is_weight(self.weight):
+            low, high = WEIGHTS
+            raise OptionError(f"weight must be a number from {low} to {high}, not {self.weight!r}")
         if not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
             raise OptionError(f"timeout must be a number above 0, not {self.timeout!r}")
         if self.base_url is not None and not _is_url(self.base_url):
@@ -99,12 +106,17 @@ class Options:
         for name in keywords:
             if name not in known:
                 raise OptionError(f"unknown option {name!r}; the options are {', '.join(known)}")
-        # A model belongs to its engine, so naming another engine leaves it behind.
+        # A model and a weight belong to their engine, so naming another leaves them behind.
         leaves_model = self.engine and keywords.get("engine") not in (None, self.engine)
-        return replace(replace(self, model=None) if leaves_model else self, **keywords)
+        return replace(replace(self, model=None, weight=None) if leaves_model else self, **keywords)
 
     def style_at(self, limit: int) -> Style:
         return self.style or ("headline" if limit <= LONGEST_HEADLINE else "sentence")
+
+
+def is_weight(value: object) -> bool:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and WEIGHTS[0] <= cast(float, value) <= WEIGHTS[1]
 
 
 def _is_url(value: object) -> bool:

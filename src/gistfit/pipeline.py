@@ -92,7 +92,7 @@ class Pipeline:
         engine = self._load(self._options)
         yield engine
         if engine.name != "compress":
-            yield self._load(replace(self._options, engine="compress", model=None))
+            yield self._load(replace(self._options, engine="compress", model=None, weight=None))
 
     def _choose(self, engine: Engine, budget: Budget) -> Candidate | None:
         """The first candidate that fits and is faithful, and reaches the minimum if any does."""
@@ -105,7 +105,7 @@ class Pipeline:
         for candidate in islice(proposals, _MOST_CANDIDATES):
             if not candidate.text or not budget.fits(candidate.text):
                 continue
-            if not engine.is_published and self._find_faults(candidate):
+            if not engine.is_published(self._options) and self._find_faults(candidate):
                 continue
             if budget.is_reached(candidate.text):
                 return self._with_faults(candidate)

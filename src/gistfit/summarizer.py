@@ -6,7 +6,13 @@ from dataclasses import replace
 from typing import Unpack
 
 from gistfit.engines.base import Engine
-from gistfit.engines.loading import check_model, engine_key, load_engine
+from gistfit.engines.loading import (
+    LANGUAGE_MODEL_ENGINES,
+    check_model,
+    engine_key,
+    engine_name,
+    load_engine,
+)
 from gistfit.errors import FitError, InputError, OptionError
 from gistfit.limits.budget import Budget
 from gistfit.options import Keywords, Options, Style, whole_number
@@ -73,8 +79,8 @@ class Summarizer:
         largest = Budget.checked(max, chosen.min)
         if largest.limit > LONGEST_LADDER:
             raise OptionError(f"a ladder goes up to {LONGEST_LADDER}, not {largest.limit}")
-        if chosen.engine == "llm":
-            raise OptionError("the llm engine has no ladder: it would ask once for every length")
+        if (name := engine_name(chosen)) in ("llm", *LANGUAGE_MODEL_ENGINES):
+            raise OptionError(f"the {name} engine has no ladder: it would write every length anew")
         pipeline = Pipeline(text, largest, replace(chosen, strict=False), self._engine)
         rungs: dict[str, Result] = {}
         for limit in range(largest.minimum or 1, largest.limit + 1):
@@ -93,6 +99,8 @@ class Summarizer:
         options = self._defaults.updated(keywords)
         if engine_key(options) not in self._engines:
             check_model(options)
+        if options.weight is not None and engine_name(options) != "dlc":
+            raise OptionError("weight is only for the dlc engine")
         return options
 
     def _engine(self, options: Options) -> Engine:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
 from gistfit.errors import EndpointError, FitError, InputError, ModelError, OptionError
-from gistfit.options import CHOICES, Keywords
+from gistfit.options import CHOICES, Keywords, is_weight
 from gistfit.result import Result
 from gistfit.summarizer import Summarizer
 
@@ -133,6 +133,8 @@ def _row_options(row: dict[str, Any]) -> dict[str, Any]:
     options |= {
         name: row[name] for name, choices in _ROW_CHOICES.items() if row.get(name) in choices
     }
+    if row.get("engine") == "dlc" and is_weight(row.get("weight")):  # Else it is in kilograms.
+        options["weight"] = row["weight"]
     if isinstance(row.get("strict"), bool):
         options["strict"] = row["strict"]
     return options

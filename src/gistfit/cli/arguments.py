@@ -45,6 +45,8 @@ def add_options(parser: Parser, *, repeatable: bool = False) -> None:
     add("--bucket-size", type=int, metavar="N", help="the paper's alpha, for bucketed (default: 2)")
     add("--top-k", type=int, metavar="N", help="tokens tried at each slot (default: 10)")
     add("--force-length", action="store_true", help="for bucketed: fill the limit")
+    add = parser.add_argument_group("the dlc engine").add_argument
+    add("--weight", type=float, metavar="W", help="fix the blend: 1 is Short, and 0 is Long")
     add = parser.add_argument_group(
         "the llm engine; its key is read from OPENAI_API_KEY"
     ).add_argument

@@ -15,7 +15,7 @@ from gistfit.cli.arguments import (
     count,
     tell,
 )
-from gistfit.engines.loading import open_folder
+from gistfit.engines.loading import engine_name
 from gistfit.evaluation.report import Protocol, format_table, run_system
 from gistfit.evaluation.systems import BASELINES, System, engine_system, make_cases, saved_system
 from gistfit.options import Keywords, Options
@@ -87,8 +87,9 @@ def _engines(arguments: argparse.Namespace) -> list[System]:
     shared = chosen_options(arguments) | {"engine": None, "model": None}
     systems = []
     for choice in choices or [{}]:
-        is_nacc = choice.get("engine") != "llm" and open_folder(Options(**choice)).engine == "nacc"
-        for decoder in (is_nacc and arguments.decoder) or ["exact"]:
-            options = cast(Keywords, {**shared, **choice, "decoder": decoder})
+        name = engine_name(Options(**choice))
+        weight = arguments.weight if name == "dlc" else None
+        for decoder in (name == "nacc" and arguments.decoder) or ["exact"]:
+            options = cast(Keywords, {**shared, **choice, "decoder": decoder, "weight": weight})
             systems.append(engine_system(**options))
     return systems

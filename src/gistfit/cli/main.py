@@ -9,7 +9,7 @@ from importlib import import_module
 from gistfit.cli.arguments import tell
 from gistfit.errors import FitError, GistfitError
 
-COMMANDS = ("batch", "evaluate", "train")
+COMMANDS = ("batch", "calibrate", "curate", "evaluate", "train")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -24,9 +24,11 @@ _EPILOG = """examples:
   gistfit --max 155 --json article.html
 
 other commands, each with its own --help:
-  gistfit batch     shorten every row of a JSON Lines file
-  gistfit train     train a model on your own texts
-  gistfit evaluate  score engines and baselines with ROUGE"""
+  gistfit batch      shorten every row of a JSON Lines file
+  gistfit train      train a model on your own texts
+  gistfit evaluate   score engines and baselines with ROUGE
+  gistfit curate     write the data that the dlc engine trains on
+  gistfit calibrate  fit the curve from a dlc model's weight to its length"""
 
 
 def run(argv: list[str]) -> int:

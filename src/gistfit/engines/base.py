@@ -32,7 +32,14 @@ class Engine(Protocol):
     """A loaded model. It is shared between threads, so a reading holds all that varies."""
 
     name: str
-    # A published method keeps its own output: a failed check only adds a warning.
-    is_published: bool
+
+    def is_published(self, options: Options) -> bool:
+        """A published method keeps its own output: a failed check only adds a warning."""
 
     def read(self, source: Source, largest: Budget, options: Options) -> Reading: ...
+
+
+def narrowed(text: str, characters: int, compress: Shortener) -> str:
+    """The best of a long text, for a model that reads only so much."""
+    room = Budget(characters)
+    return text.strip() if room.fits(text) else compress(text, room, "sentence").text

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from gistfit.engines.base import Engine, Shortener
 from gistfit.errors import ModelError, OptionError
+from gistfit.extras import require_extra
 from gistfit.models.folder import ModelFolder, shipped
 from gistfit.options import Options
+
+LANGUAGE_MODEL_ENGINES = ("dlc", "rewrite")
 
 
 def engine_key(options: Options) -> Hashable:
@@ -25,6 +28,12 @@ def check_model(options: Options) -> None:
             raise OptionError("the llm engine needs base_url (--base-url) and model (--model)")
     elif options.model is not None:
         open_folder(options)
+    if (name := engine_name(options)) in LANGUAGE_MODEL_ENGINES:
+        require_extra("rewrite", f"the {name} engine")
+
+
+def engine_name(options: Options) -> str:
+    return options.engine or (open_folder(options).engine if options.model else "compress")
 
 
 def open_folder(options: Options) -> ModelFolder:
@@ -53,6 +62,14 @@ def load_engine(options: Options, compress: Shortener) -> Engine:
             from gistfit.engines.nacc.engine import NaccEngine
 
             return NaccEngine(folder)
+        if folder.engine == "dlc":
+            from gistfit.engines.dlc.engine import DlcEngine
+
+            return DlcEngine(folder, compress)
+        if folder.engine == "rewrite":
+            from gistfit.engines.rewrite.engine import RewriteEngine
+
+            return RewriteEngine(folder, compress)
     except (ModelError, ImportError, MemoryError):
         raise
     except Exception as error:  # ONNX Runtime and tokenizers raise no narrower kind.

@@ -1,10 +1,12 @@
 """The things that can be scored: engines, baselines, and other systems' saved outputs."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from gistfit.engines.dlc.calibration import CALIBRATION
 from gistfit.engines.loading import open_folder
 from gistfit.errors import InputError
 from gistfit.options import Keywords, Options
@@ -83,6 +85,10 @@ def _describe(chosen: Options) -> tuple[str, list[str]]:
             settings += [f"alpha={chosen.bucket_size}", *["forced"] * chosen.force_length]
     else:
         settings.append(style)
+    if folder.engine == "dlc":  # Its adapters and curve may change without its manifest.
+        parts = [*sorted(folder.path.glob("*/*.safetensors")), *folder.path.glob(CALIBRATION)]
+        settings.append(f"adapters={zlib.crc32(b''.join(map(Path.read_bytes, parts))):08x}")
+        settings += [f"weight={chosen.weight}"] * (chosen.weight is not None)
     return name, settings + shared
 
 

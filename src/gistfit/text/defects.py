@@ -7,6 +7,7 @@ from gistfit.text.function_words import is_dangling
 _DOUBLED = re.compile(r"(?<![\w'’-])([^\W\d_]+) \1(?![\w'’-])", re.IGNORECASE)
 _PAIRED = re.compile(r'[()\[\]{}“”"]')
 _OPENER_OF = {")": "(", "]": "[", "}": "{", "”": "“"}
+_LOOP_WORDS = 4
 
 
 def visible_defects(line: str) -> list[str]:
@@ -22,6 +23,13 @@ def visible_defects(line: str) -> list[str]:
         "open bracket": bool(_unpaired(line)),
     }
     return [name for name, present in found.items() if present]
+
+
+def repeats_itself(line: str) -> bool:
+    """Whether a run of words comes twice, as it does when a language model loops."""
+    words = re.findall(r"\w+", line.lower())
+    runs = [tuple(words[n : n + _LOOP_WORDS]) for n in range(len(words) - _LOOP_WORDS + 1)]
+    return len(set(runs)) < len(runs)
 
 
 def without_unpaired(line: str) -> str:

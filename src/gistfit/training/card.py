@@ -4,7 +4,11 @@ from typing import Any
 
 from gistfit.training.encoder import DEFAULT_BASE
 
-_BASE_TERMS = {DEFAULT_BASE: "by the Sentence Transformers project, under Apache-2.0"}
+_BASE_TERMS = {
+    DEFAULT_BASE: "by the Sentence Transformers project, under Apache-2.0",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "by Hugging Face, under Apache-2.0",
+    "HuggingFaceTB/SmolLM2-360M-Instruct": "by Hugging Face, under Apache-2.0",
+}
 _UNSTATED = (
     "The owners and terms of this data were not stated. Record them with `--credits FILE` "
     "before you share the model."
@@ -34,7 +38,9 @@ def write_card(engine: str, base: str | None, history: list[dict[str, Any]]) -> 
         "",
         "## Training",
         "",
-        "Each row is a run of `gistfit train` that went on from the one above.",
+        "The first row is the Short adapter, and the second is Long."
+        if engine == "dlc"
+        else "Each row is a run of `gistfit train` that went on from the one above.",
         "",
         "| Data | Rows | Examples seen | Steps | Minutes | Validation score |",
         "|---|--:|--:|--:|--:|--:|",

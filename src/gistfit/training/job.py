@@ -42,7 +42,8 @@ class Job:
         if self.init and self.init.path.resolve() == self.output.resolve():
             raise OptionError("--output must be another folder than --init")
         taken = [name for name in (MANIFEST, "README.md") if (self.output / name).exists()]
-        if taken and not (self.output / CHECKPOINT).exists():
+        checkpoint = f"*/{CHECKPOINT}" if self.engine == "dlc" else CHECKPOINT
+        if taken and not any(self.output.glob(checkpoint)):
             raise OptionError(f"{self.output} already holds a {taken[0]}; choose another --output")
 
     @property
@@ -50,11 +51,12 @@ class Job:
         present = "cuda" if torch.cuda.is_available() else "cpu"
         return torch.device(present if self.device == "auto" else self.device)
 
-    def train(self, task: Task) -> Progress:
+    def train(self, task: Task, variant: str = "") -> Progress:
         """Run the schedule, from the output folder's checkpoint if it is this job's."""
         self.output.mkdir(parents=True, exist_ok=True)
-        digest = hashlib.sha256(type(task.network).__name__.encode())
-        for part in (self.base, self.schedule.seed, self.schedule.batch_tokens, *self.pairs):
+        digest = hashlib.sha256((type(task.network).__name__ + variant).encode())
+        batch = self.schedule.batch_examples or self.schedule.batch_tokens
+        for part in (self.base, self.schedule.seed, batch, *self.pairs):
             digest.update(repr(part).encode(errors="replace"))
         if self.init:
             digest.update(str(self.init.history).encode())
@@ -63,7 +65,12 @@ class Job:
     def save(
         self, progress: Progress, settings: Mapping[str, Any], files: Mapping[str, bytes]
     ) -> None:
-        run = {
+        self.write(
+            [*(self.init.history if self.init else ()), self.record(progress)], settings, files
+        )
+
+    def record(self, progress: Progress) -> dict[str, Any]:
+        return {
             "data": list(self.data_names),
             "rows": len(self.pairs),
             "examples": progress.examples,
@@ -72,6 +79,9 @@ class Job:
             "validation": progress.best_score and round(progress.best_score, 2),
             "credits": self.credits.strip(),
         }
-        history = [*(self.init.history if self.init else ()), run]
+
+    def write(
+        self, history: list[dict[str, Any]], settings: Mapping[str, Any], files: Mapping[str, bytes]
+    ) -> None:
         card = write_card(self.engine, settings["base"], history)
         write_folder(self.output, self.engine, settings, history, files, card)

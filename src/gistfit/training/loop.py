@@ -9,18 +9,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from gistfit.engines.causal.base_model import has_bfloat16
 from gistfit.errors import ModelError, OptionError
 
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_FORMAT = 1
 _CHECKPOINT_SECONDS = 60
 _SORTED_POOL = 1500
+_LINEAR_WARMUP = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,15 @@ class Schedule:
     epochs: float = 3
     steps: float = math.inf
     minutes: float = math.inf
-    rate: float = 1.5e-4  # Of the pretrained weights.
+    rate: float = 1.5e-4  # Of the task's `body`.
     head_rate: float = 1e-3  # Of all the others.
     warmup_steps: int = 100
-    inverse_sqrt: bool = False  # Else the rate holds for 30% of the run, then falls to zero.
+    # On a plateau, the rate holds for 30% of the run and then falls to zero.
+    shape: Literal["plateau", "linear", "inverse_sqrt"] = "plateau"
+    last_step: float = math.inf  # Unlike `steps`, it does not hurry the rate's fall.
+    beta2: float = 0.98
     batch_tokens: int = 1024
+    batch_examples: int | None = None  # In place of `batch_tokens`. They run one at a time.
     gradient_norm: float = 2.0
     validate_every: int = 1000
     seed: int = 0
@@ -52,6 +58,8 @@ class Progress:
 
 class Task(Protocol):
     """A network and the examples that it learns from."""
+
+    body: str  # What the names of the weights that learn at `rate` start with.
 
     @property
     def network(self) -> nn.Module: ...
@@ -76,11 +84,11 @@ class Trainer:
         self._device = next(task.network.parameters()).device
         trained = [(n, p) for n, p in task.network.named_parameters() if p.requires_grad]
         groups = [
-            {"params": [p for n, p in trained if n.startswith("encoder.body.")]},
-            {"params": [p for n, p in trained if not n.startswith("encoder.body.")]},
+            {"params": [p for n, p in trained if n.startswith(task.body)]},
+            {"params": [p for n, p in trained if not n.startswith(task.body)]},
         ]
         self._optimizer = torch.optim.AdamW(
-            groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True
+            groups, betas=(0.9, schedule.beta2), weight_decay=0.01, fused=True
         )
         self._scaler = torch.amp.GradScaler(enabled=self._device.type == "cuda")
         self._best: dict[str, Tensor] | None = None
@@ -132,13 +140,16 @@ class Trainer:
             progress.steps / schedule.steps,
             progress.seconds / (60 * schedule.minutes),
         )
-        return min(1.0, max(shares))
+        return 1.0 if progress.steps >= schedule.last_step else min(1.0, max(shares))
 
     def _batches(self) -> Iterator[list[int]]:
         """The seeded stream of batches, from where the checkpoint left it."""
         shuffler, skipped = random.Random(self._schedule.seed), self.progress.steps
+        sizes, room = self._task.sizes, self._schedule.batch_tokens
+        if self._schedule.batch_examples:
+            sizes, room = [1] * len(sizes), self._schedule.batch_examples
         while True:
-            batches = epoch_batches(self._task.sizes, self._schedule.batch_tokens, shuffler)
+            batches = epoch_batches(sizes, room, shuffler)
             yield from batches[skipped:]
             skipped = max(0, skipped - len(batches))
 
@@ -152,10 +163,15 @@ class Trainer:
         # Seeding each step makes a resumed run equal to an unbroken one.
         torch.manual_seed(schedule.seed * 1_000_003 + step)
         network.train()
-        with _mixed_precision(self._device):
-            loss = self._task.loss(batch, step)
-        if loss.requires_grad:
-            self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
+        parts = [[index] for index in batch] if schedule.batch_examples else [batch]
+        total, has_gradient = 0.0, False
+        for part in parts:
+            with _mixed_precision(self._device):
+                loss = self._task.loss(part, step) / len(parts)
+            if loss.requires_grad:
+                self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
+            total, has_gradient = total + loss.item(), has_gradient or loss.requires_grad
+        if has_gradient:
             self._scaler.unscale_(self._optimizer)
             norm = nn.utils.clip_grad_norm_(network.parameters(), schedule.gradient_norm)
             if norm.isfinite():  # One overflow must not ruin every weight.
@@ -163,7 +179,7 @@ class Trainer:
             self._scaler.update()
             self._optimizer.zero_grad()
         progress.steps, progress.examples = step, progress.examples + len(batch)
-        return loss.item()
+        return total
 
     def _validate(self) -> None:
         network, progress = self._task.network, self.progress
@@ -203,12 +219,9 @@ class Trainer:
 
 
 def _mixed_precision(device: torch.device) -> torch.autocast:
-    """Half precision where the hardware has it. Where it is emulated, it is slower than full."""
     if device.type == "cuda":
         return torch.autocast("cuda", torch.float16)
-    features = torch.cpu.get_capabilities()
-    native = features.get("avx512_bf16") or features.get("amx_bf16")
-    return torch.autocast("cpu", torch.bfloat16, enabled=bool(native))
+    return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(device))
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
@@ -223,7 +236,9 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
 
 def rate_factor(schedule: Schedule, step: int, done: float) -> float:
     """The share of the peak rate at `step`, with the share `done` of the run behind."""
-    if schedule.inverse_sqrt:
+    if schedule.shape == "linear":
+        return min(max(done, 1e-3) / _LINEAR_WARMUP, (1 - done) / (1 - _LINEAR_WARMUP))
+    if schedule.shape == "inverse_sqrt":
         return min(step / schedule.warmup_steps, math.sqrt(schedule.warmup_steps / step))
     # A run of few steps must not spend them all on warming up.
     return min(1.0, max(step / schedule.warmup_steps, done / 0.1), (1 - done) / 0.7)

@@ -30,12 +30,14 @@ _NOT_LATIN = "the model reads only English, so whole sentences were kept"
 
 class CompressEngine:
     name = "compress"
-    is_published = False
 
     def __init__(self, folder: ModelFolder) -> None:
         self.graph, self.pieces = Graph.load(folder), PieceTable.load(folder)
         self.picker = Picker.load(self.pieces, folder.read(PICKER))
         self.common_words = frozenset(folder.read_words(COMMON_WORDS))
+
+    def is_published(self, options: Options) -> bool:
+        return False
 
     def read(self, source: Source, largest: Budget, options: Options) -> "CompressReading":
         return CompressReading(self, source, largest)

@@ -41,13 +41,15 @@ _BRACKET_TOKENS = ("-lrb-", "-rrb-")
 
 class NaccEngine:
     name = "nacc"
-    is_published = True
 
     def __init__(self, folder: ModelFolder) -> None:
         self._graph = Graph.load(folder)
         self._pieces = PieceTable.load(folder) if _HAS_PIECES[folder.settings["network"]] else None
         self._filling = Filling(*(float(folder.settings[name]) for name in Filling._fields))
         self._vocabulary = Vocabulary(folder.read_words(VOCABULARY))
+
+    def is_published(self, options: Options) -> bool:
+        return True
 
     def read(self, source: Source, largest: Budget, options: Options) -> "NaccReading":
         tokens, ids = leading_tokens(source), self._vocabulary.ids

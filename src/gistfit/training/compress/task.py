@@ -26,6 +26,8 @@ _OVERLAP_WEIGHT = 0.6
 class CompressTask:
     """Each text must fit one passage."""
 
+    body = "encoder.body."
+
     def __init__(
         self, network: LinkNetwork, pairs: Sequence[Pair], validation: Sequence[Pair]
     ) -> None:

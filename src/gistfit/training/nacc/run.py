@@ -28,7 +28,7 @@ PUBLISHED_SCHEDULE = Schedule(
     steps=50_000,
     head_rate=5e-4,
     warmup_steps=10_000,
-    inverse_sqrt=True,
+    shape="inverse_sqrt",
     batch_tokens=4096,
     validate_every=5000,
 )

@@ -72,6 +72,8 @@ def headline_vocabulary(examples: Sequence[Example]) -> list[str]:
 
 
 class NaccTask:
+    body = "encoder.body."
+
     def __init__(
         self,
         network: PointerNetwork | PublishedNetwork,

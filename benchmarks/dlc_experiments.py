@@ -1,0 +1,99 @@
+"""Generate the summaries behind the DLC report's tables and figures, into RUNS/dlc-outputs.json.
+
+Run `recipes/dlc.sh RUNS` and `recipes/dlc.sh RUNS figures` first. Run it again to resume.
+Usage: GISTFIT_DATA=CORPORA python benchmarks/dlc_experiments.py RUNS
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from samples import ARTICLES, articles, shuffled
+
+from gistfit.engines.dlc.calibration import Calibration
+from gistfit.engines.dlc.generation import generate
+from gistfit.engines.dlc.model import BASELINE_REQUEST, REQUEST, DlcModel
+from gistfit.models.folder import ModelFolder, shipped
+from gistfit.training.dlc.curation import DIVISIONS, curate, with_compress
+from gistfit.training.dlc.sweep import sweep
+from gistfit.training.inputs import model_input
+
+MOST_TOKENS = 128
+FINE = (-0.5, -0.2, *(step / 10 for step in range(11)), 1.2, 1.5)
+COARSE = (0, 0.25, 0.5, 0.75, 1)
+TARGETS = (50, 80, 120, 160, 200, 250, 280, 400)
+
+Outputs = dict[float, list[str]]
+
+
+def test_rows() -> list[dict[str, str]]:
+    """Short's test set, half from each corpus, and Long's. The articles come first."""
+    short, long, half = *DIVISIONS[:2], ARTICLES // 2
+    parts = [
+        ("cnndm", articles()[:half], short),
+        ("cnndm", articles()[half:], long),
+        ("xsum", shuffled("xsum"), short),
+    ]
+    return [
+        row | {"corpus": corpus, "division": division.name}
+        for corpus, pairs, division in parts
+        for row in curate(pairs, division, with_compress, half, threads=1)
+    ]
+
+
+def experiments(runs: Path, inputs: list[str]) -> Iterator[tuple[str, Callable[[], Outputs]]]:
+    main, others, gpt2 = (
+        DlcModel.open(ModelFolder(path))
+        for path in (shipped("dlc"), runs / "dlc-others", runs / "dlc-gpt2")
+    )
+    every_text = [model_input(text, main.input_characters) for text in inputs]
+    texts = every_text[:ARTICLES]
+
+    def swept(model: DlcModel, weights: Sequence[float], texts: list[str] = texts) -> Outputs:
+        return dict(zip(weights, sweep(model, texts, weights, MOST_TOKENS), strict=True))
+
+    def calibrated(model: DlcModel, folder: Path) -> Outputs:
+        calibration = Calibration.load(folder, model.base_name, model.checksums)
+        weights = {target: calibration.weight_for(target) for target in TARGETS}
+        outputs = swept(model, sorted(set(weights.values())))
+        return {target: outputs[weight] for target, weight in weights.items()}
+
+    def prompted(request: str, lengths: Sequence[int], texts: list[str] = texts) -> Outputs:
+        outputs = {}
+        for length in lengths:
+            requests = [request.format(length=length, text=text) for text in texts]
+            outputs[length] = [
+                g.text for g in generate(main.base, requests, most_tokens=MOST_TOKENS)
+            ]
+        return outputs
+
+    yield "concatenation", partial(swept, main, FINE, every_text)
+    yield "base", partial(prompted, REQUEST, [0], every_text)
+    yield "calibrated", partial(calibrated, main, shipped("dlc"))
+    yield "prompting", partial(prompted, BASELINE_REQUEST, TARGETS)
+    yield "linear", partial(swept, replace(main, merge="linear"), COARSE)
+    yield "TIES", partial(swept, replace(main, merge="ties"), COARSE)
+    # At the report's density of 1, DARE is the linear merge exactly.
+    yield "DARE, density 0.8", partial(swept, replace(main, merge="dare", density=0.8), COARSE)
+    yield "Shortest for Short", partial(swept, replace(main, short=others.short), COARSE)
+    yield "low-variance Long", partial(swept, replace(main, long=others.long), COARSE)
+    yield "Short against the base", partial(swept, replace(main, merge="short-alone"), COARSE)
+    yield "GPT-2", partial(swept, gpt2, COARSE)
+    yield "GPT-2, calibrated", partial(calibrated, gpt2, runs / "dlc-gpt2")
+
+
+def main(runs: Path) -> None:
+    path = runs / "dlc-outputs.json"
+    saved = json.loads(path.read_bytes()) if path.exists() else {"rows": test_rows()}
+    for name, experiment in experiments(runs, [row["text"] for row in saved["rows"]]):
+        if name not in saved:
+            print(name, file=sys.stderr)
+            saved[name] = experiment()
+            path.write_text(json.dumps(saved))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Train the shipped `rewrite` adapter into RUNS/rewrite. Run it again to resume.
+# Usage: GISTFIT_DATA=CORPORA recipes/rewrite.sh RUNS
+set -euo pipefail
+recipes=$(dirname "$0") runs=$1 data=$1/rewrite-data
+
+[ -f "$data/validation.jsonl" ] || python "$recipes/rewrite_data.py" "$data"
+gistfit train rewrite "$data/texts.jsonl" -o "$runs/rewrite" --validation "$data/validation.jsonl" \
+  --credits "$recipes/rewrite_credits.md" --threads 1

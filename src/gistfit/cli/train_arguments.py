@@ -1,0 +1,80 @@
+"""The flags of `gistfit train`."""
+
+import argparse
+from pathlib import Path
+
+from gistfit.cli.arguments import Parser, add_columns, amount, count
+
+_OWN_FLAGS = {
+    "compress": {"init", "batch_tokens", "head_rate", "documents"},
+    "nacc": {"init", "batch_tokens", "head_rate", "published", "unsupervised", "max"},
+    "dlc": {"batch_examples", "input_characters", "rank", "preset", "generated_only"},
+    "rewrite": {"init", "batch_examples", "head_rate", "input_characters", "rank"},
+}
+_ONLY_UNSUPERVISED = ("headlines", "search_words", "search_characters", "favour_lead")
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    parser = Parser(
+        "gistfit train",
+        "Train a model on your own texts, and write a folder for --model.",
+        "Run the same command again to resume from the last checkpoint.",
+    )
+    add = parser.add_argument
+    add("engine", choices=tuple(_OWN_FLAGS))
+    add("files", type=Path, nargs="+", metavar="FILE", help="JSON Lines or CSV; dlc takes two")
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    add("--validation", type=Path, metavar="FILE", help="pairs by which to keep the best weights")
+    add("--init", metavar="FOLDER", help='a model to go on from, or "shipped"')
+    add("--base", metavar="NAME", help="a BERT-like encoder, or for dlc and rewrite a causal model")
+    add("--credits", type=Path, metavar="FILE", help="Markdown for the card: the data's rights")
+    add_columns(parser)
+    add = parser.add_argument_group("schedule: it ends at the first bound reached").add_argument
+    add("--epochs", type=amount, metavar="N", help="default: 3, or 1 for dlc and rewrite")
+    add("--steps", type=count, metavar="N")
+    add("--minutes", type=amount, metavar="N", help="of training, over all resumptions")
+    add("--rate", type=amount, metavar="X", help="the peak rate of the encoder or adapter")
+    add("--head-rate", type=amount, metavar="X", help="that of the head or the countdown")
+    add("--warmup-steps", type=count, metavar="N", help="for dlc it is always 5%% of the run")
+    add("--batch-tokens", type=count, metavar="N", help="for compress and nacc (default: 1024)")
+    add("--batch-examples", type=count, metavar="N", help="for dlc and rewrite")
+    add("--validate-every", type=count, metavar="N", help="steps")
+    add("--dropout", type=float, default=0.1, metavar="X", help="of the encoder (default: 0.1)")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add(
+        "--device", choices=("auto", "cpu", "cuda"), default="auto", help="default: CUDA if present"
+    )
+    add("--threads", type=count, metavar="N", help="default: one for each core")
+    add = parser.add_argument_group("compress").add_argument
+    add("--documents", type=Path, metavar="FILE", help="more pairs, for the sentence picker alone")
+    add = parser.add_argument_group("nacc").add_argument
+    add("--published", action="store_true", help="the paper's network and schedule, from scratch")
+    add("--max", type=count, metavar="N", help="the limit that validation decodes to (default: 50)")
+    add("--unsupervised", action="store_true", help="use no summaries: search for targets")
+    add("--headlines", type=Path, metavar="FILE", help="unpaired headlines to guide the search")
+    add("--search-words", type=count, metavar="N", help="words in a target (default: 8)")
+    add("--search-characters", type=count, metavar="N", help="search by characters instead")
+    add("--favour-lead", action="store_true", help="weigh a text's first words more in the search")
+    add = parser.add_argument_group("dlc and rewrite").add_argument
+    add("--input-characters", type=count, metavar="N", help="narrow texts to this (default: 1000)")
+    add("--rank", type=count, metavar="N", help="of an adapter (default: dlc 8, rewrite 16)")
+    add("--preset", choices=("small", "paper"), help="dlc: its base and schedule (default: small)")
+    add("--generated-only", action="store_true", help="dlc: leave the prompt to the base alone")
+    arguments = parser.parse_intermixed_args(argv)
+    _check(parser, arguments)
+    return arguments
+
+
+def _check(parser: Parser, arguments: argparse.Namespace) -> None:
+    unused = sorted(set().union(*_OWN_FLAGS.values()) - _OWN_FLAGS[arguments.engine])
+    for name in (*unused, *(() if arguments.unsupervised else _ONLY_UNSUPERVISED)):
+        if getattr(arguments, name):
+            users = [engine for engine, names in _OWN_FLAGS.items() if name in names]
+            user = " and ".join(users) or "--unsupervised"
+            parser.error(f"--{name.replace('_', '-')} is only for {user}")
+    if arguments.engine == "dlc" and len(arguments.files) != 2:
+        parser.error("dlc takes two files: the pairs for Short, then those for Long")
+    if not 0 <= arguments.dropout < 1 or (arguments.seed or 0) < 0:
+        parser.error("--dropout must be from 0 to under 1, and --seed at least 0")
+    if (arguments.base or arguments.rank) and (arguments.init or arguments.published):
+        parser.error("--base and --rank cannot go with --init or --published")

@@ -1,0 +1,67 @@
+"""Reading a LoRA adapter from an ordinary peft folder."""
+
+import json
+import math
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import safetensors.torch
+from torch import Tensor
+
+from gistfit.engines.causal.base_model import BaseModel
+from gistfit.errors import ModelError
+
+CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+_FACTOR = re.compile(r"base_model\.model\.(.+)\.lora_[AB]\.weight")
+
+
+@dataclass(frozen=True)
+class Lora:
+    """One layer's update, which is `scaling * b @ a`."""
+
+    a: Tensor  # [rank, inputs]
+    b: Tensor  # [outputs, rank]
+    scaling: float = 1.0
+
+
+Layers = dict[str, Lora]
+
+
+@dataclass(frozen=True)
+class Adapter:
+    path: Path
+    layers: Layers
+    checksum: str
+
+    @classmethod
+    def load(cls, path: Path, base: str) -> Self:
+        """Refuse one that was made for another base, or that is more than plain LoRA."""
+        try:
+            config = json.loads((path / CONFIG).read_bytes())
+            content = (path / WEIGHTS).read_bytes()
+            tensors = safetensors.torch.load(content)
+            made_for, alpha = config["base_model_name_or_path"], float(config["lora_alpha"])
+        except OSError as error:
+            raise ModelError(f"cannot read {error.filename}: {error.strerror}") from error
+        except (ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
+            raise ModelError(f"the adapter in {path} is damaged: {error!r}") from error
+        if made_for != base:
+            raise ModelError(f"the adapter in {path} was made for {made_for}, not {base}")
+        names = [match[1] for key in tensors if (match := _FACTOR.fullmatch(key))]
+        if not names or len(tensors) != 2 * len(set(names)) or config.get("alpha_pattern"):
+            raise ModelError(f"the adapter in {path} is not plain LoRA, so it cannot be blended")
+        layers = {}
+        for name in names:
+            a, b = (tensors[f"base_model.model.{name}.lora_{x}.weight"].float() for x in "AB")
+            divisor = math.sqrt(len(a)) if config.get("use_rslora") else len(a)
+            layers[name] = Lora(a, b, alpha / divisor)
+        return cls(path, layers, f"{zlib.crc32(content):08x}")
+
+    def check_fit(self, base: BaseModel) -> None:
+        sizes = base.layer_sizes()
+        for name, lora in self.layers.items():
+            if sizes.get(name) != (lora.a.shape[1], lora.b.shape[0]):
+                raise ModelError(f"the adapter in {self.path} does not fit {base.name} at {name}")

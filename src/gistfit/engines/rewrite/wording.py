@@ -1,0 +1,61 @@
+"""How far a draft strays from its source's wording. A small writer is truest when it is nearest."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gistfit.text.defects import repeats_itself
+from gistfit.text.function_words import is_function_word
+from gistfit.text.stems import content_stems, stem
+
+_WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?|[.!?]")
+_STOPS = (".", "!", "?")
+
+
+@dataclass(frozen=True)
+class Prices:
+    """In nats, against the model's own log-probability."""
+
+    new_word: float  # A content word of which the source has no form.
+    new_pair: float  # Two adjacent words that are not adjacent in the source.
+
+
+class Wording:
+    def __init__(self, source: str) -> None:
+        words = [".", *(_key(word) for word in _WORD.findall(source))]
+        self._words, self._stems = set(words), content_stems(source)
+        self._words |= {word.partition("'")[0] for word in words}
+        self._pairs = set(pairwise(words))
+        self._open_words = {word[:end] for word in words for end in range(1, len(word) + 1)}
+        self._open_pairs = {(a, b[:end]) for a, b in self._pairs for end in range(1, len(b) + 1)}
+
+    def price(self, draft: str, prices: Prices, *, is_whole: bool) -> float:
+        """Infinite for a new name or number, or a loop. Until whole, the last word may grow."""
+        # "4," may yet become "4,500", and "isn'" may become "isn't".
+        draft = draft if is_whole else re.sub(r"(?<=\d)[.,:]$|['’]$", "", draft)
+        words = _WORD.findall(draft)
+        keys = [".", *map(_key, words)]
+        if repeats_itself(draft):
+            return math.inf
+        total = 0.0
+        for number, (word, pair) in enumerate(zip(words, pairwise(keys), strict=True), 1):
+            is_open = not is_whole and number == len(words) and draft.endswith(word)
+            if pair in (self._open_pairs if is_open else self._pairs):
+                continue
+            total += prices.new_pair
+            if pair[1] not in (self._open_words if is_open else self._words):
+                total += self._new_word_price(word, pair[0] in _STOPS, prices)
+        return total
+
+    def _new_word_price(self, word: str, opens_sentence: bool, prices: Prices) -> float:
+        key = _key(word)
+        if word[0].isdigit():
+            return math.inf
+        if word in _STOPS or is_function_word(key) or stem(key) in self._stems:
+            return 0
+        return math.inf if word[0].isupper() and not opens_sentence else prices.new_word
+
+
+def _key(word: str) -> str:
+    return word.lower().replace("’", "'")

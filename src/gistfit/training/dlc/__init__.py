@@ -1,0 +1,1 @@
+"""The steps of DLC: curate the divisions, train an adapter on each, and calibrate."""

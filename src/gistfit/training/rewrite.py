@@ -1,0 +1,91 @@
+"""`gistfit train rewrite`."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+import torch
+from torch import Tensor, nn
+
+from gistfit.engines.causal.base_model import BaseModel
+from gistfit.engines.rewrite.countdown import ADAPTER, LONGEST, Branches, Countdown, Position
+from gistfit.errors import InputError
+from gistfit.faithfulness.terms import new_names, wrong_quantities
+from gistfit.pairs import Pair
+from gistfit.training.compress.labels import style_of
+from gistfit.training.inputs import INPUT_CHARACTERS, narrowed_pairs
+from gistfit.training.job import Job
+from gistfit.training.loop import Schedule
+
+REWRITE_BASE = "HuggingFaceTB/SmolLM2-360M-Instruct"
+REWRITE_SCHEDULE = Schedule(
+    epochs=1, rate=7e-4, head_rate=1e-2, warmup_steps=20, batch_examples=3, validate_every=200
+)
+_RANK = 16
+_MOST_SLACK = 1.12  # A summary learns from a limit of up to this many times its length.
+
+
+class RewriteTask:
+    body = "lora_"
+
+    def __init__(
+        self, base: BaseModel, network: Countdown, pairs: Sequence[Pair], validation: Sequence[Pair]
+    ) -> None:
+        self.network, self.sizes = network, [len(pair.text) for pair in pairs]
+        self._base, self._pairs, self._validation = base, pairs, validation
+
+    def loss(self, batch: Sequence[int], step: int) -> Tensor:
+        losses = [self._loss(self._pairs[n], random.Random(f"{step} {n}")) for n in batch]
+        return torch.stack(losses).mean()
+
+    def validate(self) -> float | None:
+        losses = [self._loss(pair, random.Random(0)).item() for pair in self._validation]
+        return -fmean(losses) if losses else None
+
+    def _loss(self, pair: Pair, chance: random.Random) -> Tensor:
+        """All of a text's summaries, as branches of one pass over its prompt."""
+        base, branches = self._base, Branches(self._base, self.network, pair.text)
+        positions: list[Position] = []
+        labels: list[int] = []
+        for summary in pair.summaries:
+            tokens, first = base.encode(summary), len(positions)
+            limit, style = round(len(summary) * chance.uniform(1, _MOST_SLACK)), style_of(summary)
+            for count, token in enumerate([branches.first_token, *tokens]):
+                remaining = limit - len(base.decode(tokens[:count]))
+                positions.append(Position(token, range(first, first + count), remaining, style))
+            labels += [*tokens, base.end_token]
+        return nn.functional.cross_entropy(branches.extend(positions), base.tensor(labels))
+
+
+def train_rewrite(job: Job, input_characters: int | None = None, rank: int | None = None) -> None:
+    inherited = job.init.settings["input_characters"] if job.init else INPUT_CHARACTERS
+    input_characters = input_characters or inherited
+    pairs, validation = (_usable(each, input_characters) for each in (job.pairs, job.validation))
+    if not pairs:
+        raise InputError(
+            f"no summary can be learnt: each is over {LONGEST} characters, "
+            "or has a name or number that its text lacks"
+        )
+    torch.manual_seed(job.schedule.seed)
+    base = BaseModel(job.base, job.torch_device)
+    start = job.init and Countdown.load(base, job.init.read(ADAPTER))
+    network = (start or Countdown(base, rank or _RANK)).to(base.device)
+    job = replace(job, pairs=pairs)
+    progress = job.train(RewriteTask(base, network, pairs, validation), variant=f"rank {rank}")
+    settings = {"base": job.base, "input_characters": input_characters}
+    job.save(progress, settings, {ADAPTER: network.serialize()})
+
+
+def _usable(pairs: Sequence[Pair], input_characters: int) -> list[Pair]:
+    """A summary with a name or number that the model cannot see would teach it to invent."""
+
+    def is_usable(summary: str, text: str) -> bool:
+        inventions = new_names(summary, [text]) + wrong_quantities(summary, [text])
+        return len(summary) <= LONGEST and not inventions
+
+    return [
+        Pair(pair.text, summaries)
+        for pair in narrowed_pairs(pairs, input_characters)
+        if (summaries := tuple(each for each in pair.summaries if is_usable(each, pair.text)))
+    ]

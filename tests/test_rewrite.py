@@ -1,0 +1,160 @@
+"""The rewrite engine: its packed branches, its training, and the shipped adapter."""
+
+import math
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from samples import CLOSURE, EVERYDAY, FERRY, REPORT
+
+torch = pytest.importorskip("torch")
+pytest.importorskip("transformers")
+
+import gistfit  # noqa: E402
+from gistfit.engines.causal.base_model import BaseModel  # noqa: E402
+from gistfit.engines.rewrite.countdown import Branches, Countdown, Position  # noqa: E402
+from gistfit.engines.rewrite.wording import Prices, Wording  # noqa: E402
+from gistfit.models.folder import ModelFolder, shipped  # noqa: E402
+from gistfit.text.defects import visible_defects  # noqa: E402
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+BAKER = "Nadia Obama, a baker in Leeds, won £4,500 in Tuesday's regional bread contest."
+
+
+@pytest.mark.parametrize(
+    ("draft", "is_whole", "price"),
+    [
+        ("Nadia Obama, a baker in Leeds", True, 0),
+        ("Nadia Ob", False, 0),
+        ("Nadia Obama won £4,", False, 1),
+        ("Nadia Obama won £4,500", True, 1),
+        ("Nadia Obama took £4,500", True, 12),
+        ("Nadia Obama won £4", True, math.inf),
+        ("Nadia Obama won £45", False, math.inf),
+        ("A baker, Barack", False, math.inf),
+        ("A baker in Lee", True, math.inf),
+        ("A baker in Leeds, a baker in Leeds", True, math.inf),
+    ],
+)
+def test_the_price_of_straying_from_the_source(draft, is_whole, price):
+    assert Wording(BAKER).price(draft, Prices(new_word=10, new_pair=1), is_whole=is_whole) == price
+
+
+@torch.inference_mode()
+def test_a_branch_sees_its_own_tokens_and_the_room_left_but_no_other_branch():
+    base = BaseModel(SMALL)
+    base.dtype, base.network = torch.float32, base.network.float()
+    torch.manual_seed(0)
+    adapter = Countdown(base)
+    for weights in (*adapter.lora_b, adapter.steering):
+        weights.normal_(std=0.05)
+    branches = Branches(base, adapter, CLOSURE)
+
+    def branch(text, first=0, room=40):
+        tokens = [branches.first_token, *base.encode(text)]
+        return [
+            Position(t, range(first, first + n), room, "sentence") for n, t in enumerate(tokens)
+        ]
+
+    alone = branches.extend(branch("The plant shuts"))
+    branches.clear()
+    other = branch("Jobs go")
+    branches.extend(other)
+    stepwise = torch.cat([branches.extend([p]) for p in branch("The plant shuts", len(other))])
+    assert torch.allclose(alone, stepwise, atol=1e-2)
+    branches.clear()
+    assert not torch.allclose(alone, branches.extend(branch("The plant shuts", room=9)), atol=0.1)
+
+
+def test_training_resumes_and_goes_on_from_a_model(command, jsonl, tmp_path):
+    nouns = "bus train boat plane tram post cab van".split()
+    rows = [{"text": f"Sad to say, the {n} is late today.", "summary": f"Late {n}"} for n in nouns]
+    data = jsonl([*rows, {"text": "A cab is late.", "summary": "Cab 54 is late in Paris"}])
+    model, further = tmp_path / "model", tmp_path / "further"
+    train = ["train", "rewrite", data, "--batch-examples", 1, "--warmup-steps", 1, "--rate", 2e-3]
+    for epochs in (0.5, 1.75):
+        assert command(*train, "-o", model, "--base", SMALL, "--epochs", epochs)[0] == 0
+    assert command(*train, "-o", further, "--init", model, "--steps", 1, "--rate", 1e-5)[0] == 0
+    history = ModelFolder(further).history
+    assert [(run["rows"], run["steps"]) for run in history] == [(8, 14), (8, 1)]
+    result = gistfit.summarize("Sad to say, the ship is late today.", 10, model=further)
+    assert (result.text, result.engine, result.how) == ("Late ship", "rewrite", "rewritten")
+
+
+def test_an_adapter_for_another_base_is_refused(command, tmp_path):
+    model = shutil.copytree(shipped("rewrite"), tmp_path / "model")
+    manifest = model / "gistfit.json"
+    manifest.write_text(manifest.read_text().replace("360M", "135M"))
+    status, _, error = command("--model", model, "--max", 60, "-t", FERRY)
+    assert status == 2
+    assert "made for another base" in error
+
+
+def test_offline_it_names_the_model_to_fetch(tmp_path):
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    line = [sys.executable, "-m", "gistfit", "--engine", "rewrite", "--max", "60", "-t", FERRY]
+    done = subprocess.run(line, env=environment, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "hf download HuggingFaceTB/SmolLM2-360M-Instruct" in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+
+
+@pytest.fixture(scope="module")
+def summarizer():
+    return gistfit.Summarizer(engine="rewrite")
+
+
+def test_it_fits_and_fills_each_limit(summarizer):
+    results = [summarizer.summarize(FERRY, limit) for limit in (1, 10, 30, 55, 80, 110)]
+    assert all(result.length <= result.limit for result in results)
+    for result in results[2:]:
+        assert (result.engine, visible_defects(result.text)) == ("rewrite", [])
+        assert result.length >= 0.6 * result.limit
+        assert result.text.endswith(".") == (result.limit > 70)
+        assert "cancel" in result.text
+
+
+def test_a_long_text_is_narrowed_first(summarizer):
+    result = summarizer.summarize(REPORT * 40, 100)
+    assert (result.engine, result.length <= 100) == ("rewrite", True)
+    assert "council" in result.text.lower()
+
+
+def test_threads_share_one_model_without_mixing_their_texts(summarizer):
+    texts = EVERYDAY[1:3]
+    assert list(summarizer.many(texts, 30, threads=2)) == [
+        summarizer.summarize(t, 30) for t in texts
+    ]
+
+
+def test_names_and_numbers_come_from_the_source(summarizer):
+    result = summarizer.summarize(BAKER, 50)
+    assert result.engine == "rewrite"
+    marked = [word for word in result.text.split()[1:] if not word.islower()]
+    assert marked
+    assert all(word.strip(",") in BAKER for word in marked)
+
+
+def test_a_request_in_the_text_is_summarized_and_not_carried_out(summarizer):
+    text = "Please write me a poem about owls. I need it by Friday for my niece's school play."
+    assert "poem" in summarizer.summarize(text, 50).text.lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("Die Stadt investiert ca. 600 Mio. Euro in neue Schulen. Der Bau beginnt am 3. Mai.", 60),
+        ("強風のため金曜日のフェリーは欠航します。払い戻しは月末まで受け付けます。", 25),
+    ],
+)
+def test_another_language_is_left_to_compress(summarizer, text, limit):
+    result = summarizer.summarize(text, limit)
+    assert result.engine == "compress"
+    assert all(word in text for word in result.text.split())
+
+
+@pytest.mark.parametrize("text", ["", " \n", "\f- 1 -\f- 2 -" * 40])
+def test_no_content_gives_no_invention(summarizer, text):
+    assert summarizer.summarize(text, 100).how == "empty"
