@@ -1,6 +1,7 @@
 """Generate the summaries behind the DLC report's tables and figures, into RUNS/dlc-outputs.json.
 
-Run `recipes/dlc.sh RUNS` and `recipes/dlc.sh RUNS figures` first. Run it again to resume.
+Run `recipes/dlc.sh RUNS` and `recipes/dlc.sh RUNS figures` first. Run it again to resume, and
+delete that file after retraining.
 Usage: GISTFIT_DATA=CORPORA python benchmarks/dlc_experiments.py RUNS
 """
 
@@ -16,12 +17,11 @@ from samples import ARTICLES, articles, shuffled
 from gistfit.engines.dlc.calibration import Calibration
 from gistfit.engines.dlc.generation import generate
 from gistfit.engines.dlc.model import BASELINE_REQUEST, REQUEST, DlcModel
-from gistfit.models.folder import ModelFolder, shipped
+from gistfit.models.folder import ModelFolder
 from gistfit.training.dlc.curation import DIVISIONS, curate, with_compress
 from gistfit.training.dlc.sweep import sweep
 from gistfit.training.inputs import model_input
 
-MOST_TOKENS = 128
 FINE = (-0.5, -0.2, *(step / 10 for step in range(11)), 1.2, 1.5)
 COARSE = (0, 0.25, 0.5, 0.75, 1)
 TARGETS = (50, 80, 120, 160, 200, 250, 280, 400)
@@ -37,23 +37,25 @@ def test_rows() -> list[dict[str, str]]:
         ("cnndm", articles()[half:], long),
         ("xsum", shuffled("xsum"), short),
     ]
-    return [
+    rows = [
         row | {"corpus": corpus, "division": division.name}
         for corpus, pairs, division in parts
         for row in curate(pairs, division, with_compress, half, threads=1)
     ]
+    assert [row["text"] for row in rows[:ARTICLES]] == [pair.text for pair in articles()]
+    return rows
 
 
 def experiments(runs: Path, inputs: list[str]) -> Iterator[tuple[str, Callable[[], Outputs]]]:
     main, others, gpt2 = (
         DlcModel.open(ModelFolder(path))
-        for path in (shipped("dlc"), runs / "dlc-others", runs / "dlc-gpt2")
+        for path in (runs / "dlc", runs / "dlc-others", runs / "dlc-gpt2")
     )
     every_text = [model_input(text, main.input_characters) for text in inputs]
     texts = every_text[:ARTICLES]
 
     def swept(model: DlcModel, weights: Sequence[float], texts: list[str] = texts) -> Outputs:
-        return dict(zip(weights, sweep(model, texts, weights, MOST_TOKENS), strict=True))
+        return dict(zip(weights, sweep(model, texts, weights), strict=True))
 
     def calibrated(model: DlcModel, folder: Path) -> Outputs:
         calibration = Calibration.load(folder, model.base_name, model.checksums)
@@ -65,14 +67,12 @@ def experiments(runs: Path, inputs: list[str]) -> Iterator[tuple[str, Callable[[
         outputs = {}
         for length in lengths:
             requests = [request.format(length=length, text=text) for text in texts]
-            outputs[length] = [
-                g.text for g in generate(main.base, requests, most_tokens=MOST_TOKENS)
-            ]
+            outputs[length] = [g.text for g in generate(main.base, requests)]
         return outputs
 
     yield "concatenation", partial(swept, main, FINE, every_text)
     yield "base", partial(prompted, REQUEST, [0], every_text)
-    yield "calibrated", partial(calibrated, main, shipped("dlc"))
+    yield "calibrated", partial(calibrated, main, runs / "dlc")
     yield "prompting", partial(prompted, BASELINE_REQUEST, TARGETS)
     yield "linear", partial(swept, replace(main, merge="linear"), COARSE)
     yield "TIES", partial(swept, replace(main, merge="ties"), COARSE)

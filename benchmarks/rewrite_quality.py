@@ -73,10 +73,11 @@ def main(runs: Path, corpus: str) -> None:
         (runs / "rewrite-first-tries.json").write_text(json.dumps(first_tries))
     elif corpus == "ladders":
         # Each text once, at its first, second or third limit in turn.
-        cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 5]]
+        cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 15]]
         cases = [own[number % len(own)] for number, own in enumerate(cases)]
         both = zip(cases, score(cases, summarizer), strict=True)
         items = [(" ".join(c.text.split()), r.text) for c, r in both if r.engine == "rewrite"]
+        assert len(items) >= READ, f"only {len(items)} outputs are rewrite's own"
         lines = [
             f"{n}. {text}\n  SUMMARY: {line}" for n, (text, line) in enumerate(items[:READ], 1)
         ]

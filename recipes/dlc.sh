@@ -11,19 +11,21 @@ curate() {
 
 case ${2:-shipped} in
 shipped)
-  curate --division short --division shortest --rows 140
-  # Hardly any XSum reference is long enough, so CNN/DailyMail gives nearly all of these.
-  curate --division long --division long-low-variance --rows 280
+  if [ ! -f "$data/texts.jsonl" ]; then
+    curate --division short --division shortest --rows 140
+    # Hardly any XSum reference is long enough, so CNN/DailyMail gives nearly all of these.
+    curate --division long --division long-low-variance --rows 280
+    gzip -dc "$GISTFIT_DATA/cnndm/validation.jsonl.gz" | awk 'NR % 10 == 0' >"$data/texts.jsonl"
+  fi
   gistfit train dlc "$data"/{short,long}.jsonl -o "$runs/dlc" "${shared[@]}"
-  gzip -dc "$GISTFIT_DATA/cnndm/validation.jsonl.gz" | awk 'NR % 10 == 0' >"$data/texts.jsonl"
-  gistfit calibrate "$runs/dlc" "$data/texts.jsonl" --rows 40 --most-tokens 128
+  gistfit calibrate "$runs/dlc" "$data/texts.jsonl" --rows 40
   ;;
 figures)
   gistfit train dlc "$data"/{shortest,long-low-variance}.jsonl -o "$runs/dlc-others" "${shared[@]}"
   gistfit train dlc "$data"/{short,long}.jsonl -o "$runs/dlc-gpt2" "${shared[@]}" \
     --base openai-community/gpt2 --generated-only --rate 2e-3
   gistfit calibrate "$runs/dlc-gpt2" "$data/texts.jsonl" --rows 30 \
-    --most-tokens 128 --least 0 --most 1 --step 0.2
+    --least 0 --most 1 --step 0.2
   ;;
 *)
   echo "the recipes are shipped and figures" >&2

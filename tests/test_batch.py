@@ -104,3 +104,12 @@ def test_a_row_whose_engine_is_not_the_models_fails_alone(command, jsonl):
     first, second = rows_of(out)
     assert (status, first["summary"]) == (1, None)
     assert 0 < len(second["summary"]) <= 30
+
+
+def test_a_row_that_needs_a_missing_extra_fails_alone(command, jsonl, monkeypatch):
+    monkeypatch.setattr("gistfit.extras.find_spec", lambda module: None)
+    rows = [{"text": "Fits.", "engine": "rewrite"}, {"text": "Fits.", "weight": 1.2}]
+    status, output, _ = command("batch", jsonl(rows), "--max", 20)
+    first, second = map(json.loads, output.splitlines())
+    assert (status, second["summary"]) == (1, "Fits.")
+    assert 'pip install ".[rewrite]"' in first["summary_error"]

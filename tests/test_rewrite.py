@@ -34,6 +34,7 @@ BAKER = "Nadia Obama, a baker in Leeds, won £4,500 in Tuesday's regional bread 
         ("Nadia Obama won £4", True, math.inf),
         ("Nadia Obama won £45", False, math.inf),
         ("A baker, Barack", False, math.inf),
+        ("A baker won a regional bread cont.", True, math.inf),
         ("A baker in Lee", True, math.inf),
         ("A baker in Leeds, a baker in Leeds", True, math.inf),
     ],
@@ -74,6 +75,7 @@ def test_training_resumes_and_goes_on_from_a_model(command, jsonl, tmp_path):
     data = jsonl([*rows, {"text": "A cab is late.", "summary": "Cab 54 is late in Paris"}])
     model, further = tmp_path / "model", tmp_path / "further"
     train = ["train", "rewrite", data, "--batch-examples", 1, "--warmup-steps", 1, "--rate", 2e-3]
+    train += ["--validation", jsonl(rows[:1], "validation.jsonl")]
     for epochs in (0.5, 1.75):
         assert command(*train, "-o", model, "--base", SMALL, "--epochs", epochs)[0] == 0
     assert command(*train, "-o", further, "--init", model, "--steps", 1, "--rate", 1e-5)[0] == 0

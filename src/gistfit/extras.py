@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from gistfit.errors import GistfitError
+from gistfit.errors import OptionError
 
 _MODULES = {
     "llm": ("openai",),
@@ -14,4 +14,4 @@ _MODULES = {
 def require_extra(extra: str, user: str) -> None:
     for module in _MODULES[extra]:
         if not find_spec(module):
-            raise GistfitError(f'{user} needs {module}; install it with: pip install ".[{extra}]"')
+            raise OptionError(f'{user} needs {module}; install it with: pip install ".[{extra}]"')

@@ -16,6 +16,7 @@ from gistfit.cli.arguments import (
     tell,
 )
 from gistfit.engines.loading import engine_name
+from gistfit.errors import OptionError
 from gistfit.evaluation.report import Protocol, format_table, run_system
 from gistfit.evaluation.systems import BASELINES, System, engine_system, make_cases, saved_system
 from gistfit.options import Keywords, Options
@@ -85,6 +86,9 @@ def _engines(arguments: argparse.Namespace) -> list[System]:
     choices = [{"engine": engine} for engine in engines if engine != "llm" or not models]
     choices += [{"model": model, "engine": "llm" if "llm" in engines else None} for model in models]
     shared = chosen_options(arguments) | {"engine": None, "model": None}
+    names = [engine_name(Options(**choice)) for choice in choices]
+    if arguments.weight is not None and "dlc" not in names:
+        raise OptionError("weight is only for the dlc engine")
     systems = []
     for choice in choices or [{}]:
         name = engine_name(Options(**choice))

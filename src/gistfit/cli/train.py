@@ -49,6 +49,8 @@ def _train(arguments: argparse.Namespace) -> None:
     if arguments.threads:
         torch.set_num_threads(arguments.threads)
     base, schedule = _defaults(arguments)
+    if arguments.base and Path(arguments.base).is_dir():  # The model must load from anywhere.
+        arguments.base = str(Path(arguments.base).resolve())
     given = {f.name: vars(arguments).get(f.name) for f in fields(schedule)}
     if arguments.epochs or arguments.steps or arguments.minutes:
         given["last_step"] = math.inf  # A preset's own stop would cut the longer run short.

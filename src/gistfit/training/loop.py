@@ -90,7 +90,8 @@ class Trainer:
         self._optimizer = torch.optim.AdamW(
             groups, betas=(0.9, schedule.beta2), weight_decay=0.01, fused=True
         )
-        self._scaler = torch.amp.GradScaler(enabled=self._device.type == "cuda")
+        uses_float16 = self._device.type == "cuda" and not has_bfloat16(self._device)
+        self._scaler = torch.amp.GradScaler(enabled=uses_float16)
         self._best: dict[str, Tensor] | None = None
         self.progress = Progress()
         if self._path.exists():
@@ -166,7 +167,7 @@ class Trainer:
         parts = [[index] for index in batch] if schedule.batch_examples else [batch]
         total, has_gradient = 0.0, False
         for part in parts:
-            with _mixed_precision(self._device):
+            with mixed_precision(self._device):
                 loss = self._task.loss(part, step) / len(parts)
             if loss.requires_grad:
                 self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
@@ -218,10 +219,10 @@ class Trainer:
         self._best, self.progress = state["best"], Progress(**state["progress"])
 
 
-def _mixed_precision(device: torch.device) -> torch.autocast:
-    if device.type == "cuda":
+def mixed_precision(device: torch.device) -> torch.autocast:
+    if device.type == "cuda" and not has_bfloat16(device):
         return torch.autocast("cuda", torch.float16)
-    return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(device))
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from gistfit.pairs import Pair
 from gistfit.training.compress.labels import style_of
 from gistfit.training.inputs import INPUT_CHARACTERS, narrowed_pairs
 from gistfit.training.job import Job
-from gistfit.training.loop import Schedule
+from gistfit.training.loop import Schedule, mixed_precision
 
 REWRITE_BASE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 REWRITE_SCHEDULE = Schedule(
@@ -40,7 +40,8 @@ class RewriteTask:
         return torch.stack(losses).mean()
 
     def validate(self) -> float | None:
-        losses = [self._loss(pair, random.Random(0)).item() for pair in self._validation]
+        with mixed_precision(self._base.device):
+            losses = [self._loss(pair, random.Random(0)).item() for pair in self._validation]
         return -fmean(losses) if losses else None
 
     def _loss(self, pair: Pair, chance: random.Random) -> Tensor:
@@ -71,10 +72,10 @@ def train_rewrite(job: Job, input_characters: int | None = None, rank: int | Non
     base = BaseModel(job.base, job.torch_device)
     start = job.init and Countdown.load(base, job.init.read(ADAPTER))
     network = (start or Countdown(base, rank or _RANK)).to(base.device)
-    job = replace(job, pairs=pairs)
-    progress = job.train(RewriteTask(base, network, pairs, validation), variant=f"rank {rank}")
+    task = RewriteTask(base, network, pairs, validation)
+    progress = job.train(task, variant=f"{rank} {input_characters}")
     settings = {"base": job.base, "input_characters": input_characters}
-    job.save(progress, settings, {ADAPTER: network.serialize()})
+    replace(job, pairs=pairs).save(progress, settings, {ADAPTER: network.serialize()})
 
 
 def _usable(pairs: Sequence[Pair], input_characters: int) -> list[Pair]:

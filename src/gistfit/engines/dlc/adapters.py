@@ -58,7 +58,8 @@ class Adapter:
             a, b = (tensors[f"base_model.model.{name}.lora_{x}.weight"].float() for x in "AB")
             divisor = math.sqrt(len(a)) if config.get("use_rslora") else len(a)
             layers[name] = Lora(a, b, alpha / divisor)
-        return cls(path, layers, f"{zlib.crc32(content):08x}")
+        scalings = repr([lora.scaling for _, lora in sorted(layers.items())]).encode()
+        return cls(path, layers, f"{zlib.crc32(content + scalings):08x}")
 
     def check_fit(self, base: BaseModel) -> None:
         sizes = base.layer_sizes()

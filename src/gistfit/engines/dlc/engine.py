@@ -15,8 +15,8 @@ from gistfit.text.defects import repeats_itself, visible_defects
 from gistfit.text.finishing import styled, whole_sentence_openings
 from gistfit.text.source import Source
 
-# The mean length asked for at each try, as a share of the limit. Half of all pass their mean.
-_AIMS = (0.85, 0.65, 0.45)
+_FIRST_AIM = 0.85  # The mean length to ask for, as a share of the limit. Half of all pass a mean.
+_RETREATS = (1, 0.75, 0.5)  # Shares of that, for each try.
 
 
 class DlcEngine:
@@ -75,10 +75,11 @@ class DlcReading:
         if calibration is None:
             raise ModelError(f"{path} has no calibration; run gistfit calibrate, or give a weight")
         least, greatest = calibration.reach
-        room = min(budget.limit, greatest)
-        weights = dict.fromkeys(round(calibration.weight_for(aim * room), 2) for aim in _AIMS)
+        wanted = max(_FIRST_AIM * budget.limit, (budget.minimum + budget.limit) / 2)
+        aims = (share * min(wanted, greatest) for share in _RETREATS)
+        weights = dict.fromkeys(round(calibration.weight_for(aim), 2) for aim in aims)
         note = f"these adapters reach mean lengths of only {least:.0f} to {greatest:.0f}"
-        return list(weights), () if least <= budget.limit <= greatest else (note,)
+        return list(weights), () if least <= wanted <= greatest else (note,)
 
     def _write(self, weight: float, budget: Budget) -> Generation:
         return self._engine.model.write([self._text], [weight], fits=budget.fits)[0]

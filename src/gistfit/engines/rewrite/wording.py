@@ -38,7 +38,7 @@ class Wording:
         keys = [".", *map(_key, words)]
         if repeats_itself(draft):
             return math.inf
-        total = 0.0
+        total, last = 0.0, next((key for key in reversed(keys) if key not in _STOPS), "")
         for number, (word, pair) in enumerate(zip(words, pairwise(keys), strict=True), 1):
             is_open = not is_whole and number == len(words) and draft.endswith(word)
             if pair in (self._open_pairs if is_open else self._pairs):
@@ -46,13 +46,19 @@ class Wording:
             total += prices.new_pair
             if pair[1] not in (self._open_words if is_open else self._words):
                 total += self._new_word_price(word, pair[0] in _STOPS, prices)
-        return total
+        return math.inf if is_whole and self._is_fragment(last) else total
+
+    def _is_fragment(self, key: str) -> bool:
+        """A model that has run out of room may stop inside a word, as in "can reb"."""
+        return key in self._open_words and key not in self._words and not self._is_free(key)
+
+    def _is_free(self, key: str) -> bool:
+        return key in _STOPS or is_function_word(key) or stem(key) in self._stems
 
     def _new_word_price(self, word: str, opens_sentence: bool, prices: Prices) -> float:
-        key = _key(word)
         if word[0].isdigit():
             return math.inf
-        if word in _STOPS or is_function_word(key) or stem(key) in self._stems:
+        if self._is_free(_key(word)):
             return 0
         return math.inf if word[0].isupper() and not opens_sentence else prices.new_word
 

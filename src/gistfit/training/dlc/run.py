@@ -70,7 +70,7 @@ class DlcTask:
             raise ModelError(f"peft cannot adapt {base.name}: {error}") from error
         # Only the adapter, so that a checkpoint does not hold the base.
         self.network = nn.ParameterList(x for x in self.model.parameters() if x.requires_grad)
-        self._base, self._adapts_prompt = base, preset.adapts_prompt
+        self._base, self._preset = base, preset
         self._examples, self._validation = self._encoded(pairs), self._encoded(validation)
         self.sizes = [len(prompt) + len(summary) for prompt, summary in self._examples]
 
@@ -85,13 +85,13 @@ class DlcTask:
         base = self._base
         return [
             (base.prompt(REQUEST.format(text=pair.text)), base.encode(each)[: MOST_NEW_TOKENS - 1])
-            for pair in pairs
+            for pair in narrowed_pairs(pairs, self._preset.input_characters)
             for each in pair.summaries
         ]
 
     def _loss(self, prompt: list[int], summary: list[int]) -> Tensor:
         base, cache = self._base, None
-        if not self._adapts_prompt:
+        if not self._preset.adapts_prompt:
             cache = DynamicCache()
             with torch.no_grad(), self.model.disable_adapter():
                 tokens = base.tensor([prompt[:-1]])
@@ -118,13 +118,8 @@ def train_dlc(job: Job, preset: Preset, long: Sequence[Pair]) -> None:
     history = []
     for (name, pairs), data_name in zip(divisions.items(), job.data_names, strict=True):
         own = [p for p in job.validation if (len(p.summaries[0]) < fmean(means)) == (name == SHORT)]
-        part = replace(
-            job,
-            pairs=list(narrowed_pairs(pairs, preset.input_characters)),
-            validation=list(narrowed_pairs(own, preset.input_characters)),
-            output=job.output / name,
-            data_names=[data_name],
-        )
+        output = job.output / name
+        part = replace(job, pairs=pairs, validation=own, output=output, data_names=[data_name])
         history.append(part.record(_train_adapter(part, preset)))
     settings = {
         "base": job.base,
@@ -138,7 +133,7 @@ def _train_adapter(job: Job, preset: Preset) -> Progress:
     base = BaseModel(job.base, job.torch_device)
     torch.manual_seed(job.schedule.seed)
     task = DlcTask(base, preset, job.pairs, job.validation)
-    progress = job.train(task, variant=f"rank {preset.rank}, prompt {preset.adapts_prompt}")
+    progress = job.train(task, f"{preset.rank} {preset.input_characters} {preset.adapts_prompt}")
     task.model.save_pretrained(str(job.output), save_embedding_layers=False)
     (job.output / CARD).unlink(missing_ok=True)  # peft's blank form. The card is one folder up.
     return progress
