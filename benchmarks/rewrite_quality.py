@@ -1,6 +1,7 @@
 """Score `rewrite` on samples of the test files, and write the sheet for a blind reading.
 
 Usage: GISTFIT_DATA=CORPORA python benchmarks/rewrite_quality.py RUNS cnndm|dialogsum|xsum|ladders
+       python benchmarks/rewrite_quality.py RUNS tally   # the readers' RUNS/rewrite-verdicts.txt
 """
 
 import json
@@ -88,5 +89,17 @@ def main(runs: Path, corpus: str) -> None:
         )
 
 
+def tally(runs: Path) -> None:
+    rows = [line.split() for line in (runs / "rewrite-verdicts.txt").read_text().splitlines()]
+    assert sorted(int(row[0]) for row in rows) == list(range(1, READ + 1))
+    marks = [[mark == "Y" for mark in row[1:]] for row in rows]
+    columns = [*zip(*marks, strict=True), list(map(all, marks))]
+    for name, column in zip(("grammatical", "true", "main point", "all"), columns, strict=True):
+        print(f"{name}: {sum(column)} of {READ}, {fmean(column):.0%}")
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    if sys.argv[2] == "tally":
+        tally(Path(sys.argv[1]))
+    else:
+        main(Path(sys.argv[1]), sys.argv[2])
