@@ -1,6 +1,7 @@
 """`compress`: from a text to candidates."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +26,7 @@ from gistfit.text.source import Source
 LONGEST_CHAIN = 400
 _LARGEST_ROOM = 4000
 _TOPIC_ROOM = 45
+_PICKER_SHARE = 0.025  # Of a sentence's lead over the rest, for each character that is kept of it.
 _NOT_LATIN = "the model reads only English, so whole sentences were kept"
 
 
@@ -77,15 +79,37 @@ class CompressReading:
         key = self._shortlists[style]
         if key not in self._searches:
             passage = Passage.of(self._source, key)
-            search = ChainSearch(self._engine, passage, self._largest) if passage.words else None
-            self._searches[key] = search
+            bonuses = {each: self._word_bonuses(passage, key, each) for each in STYLES}
+            self._searches[key] = (
+                ChainSearch(self._engine, passage, self._largest, bonuses)
+                if passage.words
+                else None
+            )
         return self._searches[key]
+
+    def _word_bonuses(
+        self, passage: Passage, sentences: tuple[Sentence, ...], style: Style
+    ) -> Floats:
+        """The link scorer sees only the shortlist, and the picker has seen the whole text."""
+        if self._one_pass is not None or not passage.words:
+            return np.zeros(len(passage.words), np.float32)
+        numbers = [bisect_left(self._source.sentences, sentence) for sentence in sentences]
+        scores = self._sentence_scores[style][numbers][passage.sentence_of]
+        sizes = np.array([len(word.text) + 1 for word in passage.words], np.float32)
+        bonuses: Floats = _PICKER_SHARE * sizes * (scores - scores.mean())
+        return bonuses
 
 
 class ChainSearch:
     """One pass of the encoder over a passage, and a table of chains for each style."""
 
-    def __init__(self, engine: CompressEngine, passage: Passage, largest: Budget) -> None:
+    def __init__(
+        self,
+        engine: CompressEngine,
+        passage: Passage,
+        largest: Budget,
+        word_bonuses: Mapping[Style, Floats],
+    ) -> None:
         ids, traits, anchors, marks, kinds = describe(passage, engine.pieces.tokenizer)
         self._scores = engine.graph.run(
             vectors=engine.pieces.vectors(ids),
@@ -94,7 +118,7 @@ class ChainSearch:
             marks=marks,
             kinds=kinds,
         )
-        self._passage, self._largest = passage, largest
+        self._passage, self._largest, self._word_bonuses = passage, largest, word_bonuses
         self._forbidden = forbidden_links(passage)
         self._writer = Writer(passage, engine.common_words)
         self._tables: dict[Style, ChainTable] = {}
@@ -113,6 +137,7 @@ class ChainSearch:
     def _table(self, style: Style) -> ChainTable:
         if style not in self._tables:
             scores = np.where(self._forbidden, -np.inf, self._scores[:, :, STYLES.index(style)])
+            scores[:, 1:-1] += self._word_bonuses[style][:, None]
             costs = self._writer.costs(self._largest, style)
             room = min(max(self._largest.limit, _TOPIC_ROOM), _LARGEST_ROOM)
             self._tables[style] = ChainTable(_without_outscored(scores, costs), costs, room)
