@@ -12,7 +12,7 @@ from gistfit.text.defects import without_unpaired
 from gistfit.text.sentences import Sentence
 from gistfit.text.source import Source
 
-_SHORTLIST_PER_UNIT, _SHORTEST_SHORTLIST = 1.4, 250
+_SHORTLIST_PER_UNIT, _SHORTEST_SHORTLIST = 2.2, 250
 _SHORT_LINE_WORDS = 5
 _FAR_BEHIND = 6.0
 _MOST_OVERLAP = 0.75
