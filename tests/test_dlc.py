@@ -242,3 +242,9 @@ def test_the_limit_chooses_the_weight(summarizer):
     assert [result.engine for result in results[1:]] == ["dlc", "dlc"]
     assert results[1].length < results[2].length
     assert results[0].engine != "dlc"
+
+
+def test_a_summary_ends_before_it_repeats_a_sentence():
+    request = "Go on with this pattern, and write nothing else:\n" + "The bus is late. " * 12
+    [generation] = generate(BaseModel(PRESETS["small"].base), [request], most_tokens=40)
+    assert generation == ("The bus is late.", True)

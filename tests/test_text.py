@@ -1,6 +1,7 @@
 import pytest
 
 from gistfit.text.defects import visible_defects, without_unpaired
+from gistfit.text.finishing import before_repeat
 from gistfit.text.sentences import MAX_SENTENCE_CHARACTERS, split_sentences
 from gistfit.text.words import words_of
 
@@ -85,3 +86,16 @@ def test_visible_defects(line, defects):
 
 def test_unpaired_marks_are_dropped_and_pairs_kept():
     assert without_unpaired('"Stop (now) and go [home.') == "Stop (now) and go home."
+
+
+@pytest.mark.parametrize(
+    ("line", "earlier"),
+    [
+        ("It shut at 6 p.m. today. Fans left. It shut at 6 p.m.", None),
+        ("It shut at 6 p.m. today. Fans left. Fans left.", "It shut at 6 p.m. today. Fans left."),
+        ("Fans left. Fans left", None),
+        ("", None),
+    ],
+)
+def test_only_a_whole_sentence_counts_as_a_repeat(line, earlier):
+    assert before_repeat(line) == earlier

@@ -26,6 +26,13 @@ def styled(line: str, style: Literal["headline", "sentence"]) -> str:
     return line[:-1] if style == "headline" and has_stop else line
 
 
+def before_repeat(line: str) -> str | None:
+    """The line less its last sentence, if that repeats an earlier one."""
+    sentences = Source(line).sentences if _SENTENCE_END.search(line[-8:]) else []
+    said = [line[sentence.start : sentence.end] for sentence in sentences]
+    return line[: sentences[-2].end] if said and said[-1] in said[:-1] else None
+
+
 def whole_sentence_openings(line: str) -> Iterator[str]:
     """The line less its last sentence, then less its last two, and so on."""
     for sentence in reversed(Source(line).sentences[:-1]):

@@ -9,11 +9,12 @@ from transformers import DynamicCache
 
 from gistfit.engines.causal.base_model import MOST_NEW_TOKENS, BaseModel
 from gistfit.engines.dlc.merging import Blend
+from gistfit.text.finishing import before_repeat
 
 
 class Generation(NamedTuple):
     text: str
-    is_finished: bool  # Whether the model ended it, and not a limit.
+    is_finished: bool  # Whether the model had no more to say, and no limit stopped it.
 
 
 @torch.inference_mode()
@@ -26,7 +27,10 @@ def generate(
     most_tokens: int = MOST_NEW_TOKENS,
     fits: Callable[[str], bool] | None = None,
 ) -> list[Generation]:
-    """A row leaves the batch when it ends, or once its text no longer `fits`."""
+    """A row leaves the batch when it ends, or once its text no longer `fits`.
+
+    It also ends before a repeated sentence, since greedy decoding seldom leaves such a loop.
+    """
 
     def adapted(is_on: bool = True) -> AbstractContextManager[None]:
         return base.adapted(blend.layers, blend) if blend and is_on else nullcontext()
@@ -47,7 +51,8 @@ def generate(
                 use_cache=True,
             )
         written: list[list[int]] = [[] for _ in prompts]
-        rows, finished, tokens = list(range(len(prompts))), set(), tokens[:, -1:]
+        results = [Generation("", False)] * len(prompts)
+        rows, tokens = list(range(len(prompts))), tokens[:, -1:]
         with adapted():
             for _ in range(min(most_tokens, MOST_NEW_TOKENS)):
                 tokens = base.network(
@@ -59,11 +64,9 @@ def generate(
                 ).logits.argmax(-1)
                 going = []
                 for place, (row, [token]) in enumerate(zip(rows, tokens.tolist(), strict=True)):
-                    if token in base.end_tokens:
-                        finished.add(row)
-                        continue
                     written[row].append(token)
-                    if fits is None or fits(_line(base, written[row])):
+                    text, is_finished = results[row] = _so_far(base, written[row])
+                    if not is_finished and (fits is None or fits(text)):
                         going.append(place)
                 if not going:
                     break
@@ -74,8 +77,11 @@ def generate(
                     if blend:
                         blend.keep_rows(kept)
                 mask = torch.cat([mask, torch.ones_like(tokens)], dim=1)
-        return [Generation(_line(base, each), n in finished) for n, each in enumerate(written)]
+        return results
 
 
-def _line(base: BaseModel, tokens: Sequence[int]) -> str:
-    return " ".join(base.decode(tokens).split())
+def _so_far(base: BaseModel, tokens: Sequence[int]) -> Generation:
+    has_ended = tokens[-1] in base.end_tokens
+    line = " ".join(base.decode(tokens[:-1] if has_ended else tokens).split())
+    earlier = before_repeat(line)
+    return Generation(earlier or line, has_ended or earlier is not None)
