@@ -17,7 +17,7 @@ if [ "$1" = compress ]; then
   score scitldr --max 160
   score aeslc --max 40
 else
-  systems=(--engine nacc --model "$2/nacc-unsupervised" --model "$2/nacc-published")
+  systems=(--engine nacc --model "$2/nacc-unsupervised")
   systems+=(--decoder greedy --decoder bucketed --decoder exact)
   score gigaword --max 50 "${systems[@]}" --outputs "$GISTFIT_DATA/gigaword/peers/nacc_hc8.jsonl.gz"
   score duc2004_tok --max 75 --measure recall --byte-limit 75 "${systems[@]}" --force-length

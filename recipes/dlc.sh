@@ -21,7 +21,8 @@ shipped)
   gistfit calibrate "$runs/dlc" "$data/texts.jsonl" --rows 40
   ;;
 figures)
-  gistfit train dlc "$data"/{shortest,long-low-variance}.jsonl -o "$runs/dlc-others" "${shared[@]}"
+  gistfit train dlc "$data"/{shortest,long-low-variance}.jsonl -o "$runs/dlc-others" "${shared[@]}" \
+    --steps 50
   gistfit train dlc "$data"/{short,long}.jsonl -o "$runs/dlc-gpt2" "${shared[@]}" \
     --base openai-community/gpt2 --generated-only --rate 2e-3
   gistfit calibrate "$runs/dlc-gpt2" "$data/texts.jsonl" --rows 30 \

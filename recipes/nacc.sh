@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Train a `nacc` model into RUNS. Run it again to resume.
-# Usage: GISTFIT_DATA=CORPORA recipes/nacc.sh RUNS [shipped|unsupervised|published]
+# Usage: GISTFIT_DATA=CORPORA recipes/nacc.sh RUNS [shipped|unsupervised]
 set -euo pipefail
 recipes=$(dirname "$0") runs=$1 data=$1/nacc-data
 shared=(--validation "$data/validation.jsonl" --credits "$recipes/nacc_credits.md" --threads 1)
@@ -20,13 +20,8 @@ unsupervised)
     --unsupervised --headlines "$data/headlines.jsonl" --search-words 8 --favour-lead \
     --epochs 1.5 --rate 2e-4 --dropout 0
   ;;
-published)
-  # The paper's network, for minutes instead of its 50,000 steps on millions of pairs.
-  gistfit train nacc "$data/wire.jsonl" -o "$runs/nacc-published" "${shared[@]}" \
-    --published --steps 250 --warmup-steps 100 --batch-tokens 1024 --head-rate 3e-4
-  ;;
 *)
-  echo "the recipes are shipped, unsupervised and published" >&2
+  echo "the recipes are shipped and unsupervised" >&2
   exit 2
   ;;
 esac
