@@ -6,4 +6,4 @@ recipes=$(dirname "$0") runs=$1 data=$1/rewrite-data
 
 [ -f "$data/validation.jsonl" ] || python "$recipes/rewrite_data.py" "$data"
 gistfit train rewrite "$data/texts.jsonl" -o "$runs/rewrite" --validation "$data/validation.jsonl" \
-  --credits "$recipes/rewrite_credits.md" --threads 1
+  --credits "$recipes/rewrite_credits.md" --steps 500 --threads 1
