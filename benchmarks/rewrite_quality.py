@@ -74,7 +74,7 @@ def main(runs: Path, corpus: str) -> None:
         (runs / "rewrite-first-tries.json").write_text(json.dumps(first_tries))
     elif corpus == "ladders":
         # Each text once, at its first, second or third limit in turn.
-        cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 15]]
+        cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 8]]
         cases = [own[number % len(own)] for number, own in enumerate(cases)]
         both = zip(cases, score(cases, summarizer), strict=True)
         items = [(" ".join(c.text.split()), r.text) for c, r in both if r.engine == "rewrite"]
@@ -85,7 +85,7 @@ def main(runs: Path, corpus: str) -> None:
         (runs / "rewrite-sheet.txt").write_text("\n".join([INSTRUCTIONS, *lines]))
     else:
         score(
-            make_cases(shuffled(corpus)[:40], {"dialogsum": 120, "xsum": 130}[corpus]), summarizer
+            make_cases(shuffled(corpus)[:30], {"dialogsum": 120, "xsum": 130}[corpus]), summarizer
         )
 
 

@@ -14,8 +14,9 @@ from gistfit.models.folder import ModelFolder
 from gistfit.options import Options, Style
 from gistfit.text.source import Source
 
+# At higher prices the model copies until the room runs out, and stops short of the point.
 # If a search leaves nothing faithful, the next keeps nearer the source and starts with less room.
-_SEARCHES = ((Prices(new_word=1.0, new_pair=0.5), 1.0), (Prices(new_word=3.0, new_pair=1.5), 0.9))
+_SEARCHES = ((Prices(new_word=0.3, new_pair=0.15), 1.0), (Prices(new_word=2.0, new_pair=1.0), 0.9))
 _LEAST_INPUT_PER_UNIT = 3
 
 
