@@ -3,6 +3,7 @@ import pytest
 from gistfit.text.defects import visible_defects, without_unpaired
 from gistfit.text.finishing import before_repeat
 from gistfit.text.sentences import MAX_SENTENCE_CHARACTERS, split_sentences
+from gistfit.text.source import Source
 from gistfit.text.words import words_of
 
 WRAPPED = "This package holds a small library that reads and writes the files of\nNetCDF and HDF."
@@ -99,3 +100,16 @@ def test_unpaired_marks_are_dropped_and_pairs_kept():
 )
 def test_only_a_whole_sentence_counts_as_a_repeat(line, earlier):
     assert before_repeat(line) == earlier
+
+
+@pytest.mark.parametrize(
+    ("text", "is_english"),
+    [
+        ("Die Stadt investiert in Schulen. Der Bau beginnt am Montag.", False),
+        ("A loja da praça abre no sábado com descontos, e a entrada é livre.", False),
+        ("Flights from Los Angeles to Las Vegas are in a sale.", True),
+        ("Build failed", True),
+    ],
+)
+def test_a_word_that_languages_share_is_no_sign_of_english(text, is_english):
+    assert Source(text).is_english == is_english

@@ -20,6 +20,8 @@ _FOREIGN = frozenset(
     não uma com os da em het een van en niet voor och att är på som för się nie na jest bir ve için
     bu yang dan untuk dengan ini""".split()
 )
+# English words that are as common in one of those languages, and so prove nothing.
+_SHARED = frozenset("a also am an as do i in me no so was".split())
 
 
 class Source:
@@ -51,7 +53,8 @@ class Source:
     def is_english(self) -> bool:
         """False only on evidence: another script, or more of another language's commonest words."""
         words = _WORDS.findall(self.text[:5000].lower())
-        foreign, english = sum(map(_FOREIGN.__contains__, words)), sum(map(is_function_word, words))
+        foreign = sum(word in _FOREIGN for word in words)
+        english = sum(is_function_word(word) and word not in _SHARED for word in words)
         return self.is_latin and (foreign < 2 or foreign <= english)
 
     def line(self, sentence: Sentence, *, finished: bool = True) -> str:
