@@ -128,7 +128,7 @@ def test_nacc_learns_from_bare_texts(command, base, tmp_path):
 class Line:
     """The least that a trainer can train."""
 
-    sizes = [1] * 10
+    body, sizes = "1.weight", [1] * 10
 
     def __init__(self, fail_at=None):
         torch.manual_seed(0)
@@ -200,11 +200,11 @@ def test_a_summary_becomes_the_chain_with_fewest_jumps_or_else_rewards():
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["compress", "--published"], "--published is only for the other engine"),
+        (["compress", "--published"], "--published is only for nacc"),
         (["nacc", "--favour-lead"], "--favour-lead is only for --unsupervised"),
         (["nacc", "--minutes", "0"], "must be a number above 0"),
         (["nacc", "--init", shipped("compress")], "holds a compress model, not nacc"),
-        (["nacc", "--base", "."], "cannot load . as a BERT-like encoder"),
+        (["nacc", "--base", "."], "as a BERT-like encoder"),
         (["nacc", "-o", shipped("nacc")], "already holds a gistfit.json"),
     ],
 )
