@@ -73,9 +73,9 @@ def main(runs: Path, corpus: str) -> None:
             score(make_cases(articles(), limit), summarizer)
         (runs / "rewrite-first-tries.json").write_text(json.dumps(first_tries))
     elif corpus == "ladders":
-        # Each text once, at its first, second or third limit in turn.
+        # Each text once, at its second, third or first limit in turn.
         cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 8]]
-        cases = [own[number % len(own)] for number, own in enumerate(cases)]
+        cases = [own[(number + 1) % len(own)] for number, own in enumerate(cases)]
         both = zip(cases, score(cases, summarizer), strict=True)
         items = [(" ".join(c.text.split()), r.text) for c, r in both if r.engine == "rewrite"]
         assert len(items) >= READ, f"only {len(items)} outputs are rewrite's own"

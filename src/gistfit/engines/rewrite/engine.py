@@ -16,7 +16,7 @@ from gistfit.text.source import Source
 
 # At higher prices the model copies until the room runs out, and stops short of the point.
 # If a search leaves nothing faithful, the next keeps nearer the source and starts with less room.
-_SEARCHES = ((Prices(new_word=0.3, new_pair=0.15), 1.0), (Prices(new_word=2.0, new_pair=1.0), 0.9))
+_SEARCHES = ((Prices(new_word=0.3, new_pair=0.15), 1.0), (Prices(new_word=2.0, new_pair=1.0), 0.85))
 _LEAST_INPUT_PER_UNIT = 3
 
 
