@@ -74,7 +74,7 @@ def main(runs: Path, corpus: str) -> None:
         (runs / "rewrite-first-tries.json").write_text(json.dumps(first_tries))
     elif corpus == "ladders":
         # Each text once, at its second, third or first limit in turn.
-        cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 8]]
+        cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 12]]
         cases = [own[(number + 1) % len(own)] for number, own in enumerate(cases)]
         both = zip(cases, score(cases, summarizer), strict=True)
         items = [(" ".join(c.text.split()), r.text) for c, r in both if r.engine == "rewrite"]
