@@ -78,20 +78,21 @@ class CompressReading:
             self._shortlists[style] = tuple(sentences)
         key = self._shortlists[style]
         if key not in self._searches:
-            passage = Passage.of(self._source, key)
-            bonuses = {each: self._word_bonuses(passage, key, each) for each in STYLES}
-            self._searches[key] = (
-                ChainSearch(self._engine, passage, self._largest, bonuses)
-                if passage.words
-                else None
-            )
+            self._searches[key] = self._new_search(key)
         return self._searches[key]
+
+    def _new_search(self, sentences: tuple[Sentence, ...]) -> "ChainSearch | None":
+        passage = Passage.of(self._source, sentences)
+        if not passage.words:
+            return None
+        bonuses = {style: self._word_bonuses(passage, sentences, style) for style in STYLES}
+        return ChainSearch(self._engine, passage, self._largest, bonuses)
 
     def _word_bonuses(
         self, passage: Passage, sentences: tuple[Sentence, ...], style: Style
     ) -> Floats:
         """The link scorer sees only the shortlist, and the picker has seen the whole text."""
-        if self._one_pass is not None or not passage.words:
+        if self._one_pass is not None:
             return np.zeros(len(passage.words), np.float32)
         numbers = [bisect_left(self._source.sentences, sentence) for sentence in sentences]
         scores = self._sentence_scores[style][numbers][passage.sentence_of]

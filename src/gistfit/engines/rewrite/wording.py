@@ -33,13 +33,14 @@ class Prices:
 
 class Wording:
     def __init__(self, source: str) -> None:
-        words = [".", *(_key(word) for word in _WORD.findall(source))]
+        matches = list(_WORD.finditer(source))
+        words = [".", *(_key(match[0]) for match in matches)]
         self._words, self._stems = set(words), content_stems(source)
         self._words |= {word.partition("'")[0] for word in words}
         self._pairs = set(pairwise(words))
         self._closing_pairs = {
             pair
-            for pair, match in zip(pairwise(words), _WORD.finditer(source), strict=True)
+            for pair, match in zip(pairwise(words), matches, strict=True)
             if _PHRASE_END.match(source, match.end())
         }
         self._open_words = {word[:end] for word in words for end in range(1, len(word) + 1)}
