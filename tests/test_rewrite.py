@@ -112,7 +112,7 @@ def summarizer():
 
 
 def test_it_fits_and_fills_each_limit(summarizer):
-    results = [summarizer.summarize(FERRY, limit) for limit in (1, 10, 30, 80)]
+    results = [summarizer.summarize(FERRY, limit) for limit in (1, 10, 30, 55, 80, 110)]
     assert all(result.length <= result.limit for result in results)
     for result in results[2:]:
         assert (result.engine, visible_defects(result.text)) == ("rewrite", [])
