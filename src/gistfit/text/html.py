@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 
 from gistfit.text.characters import tidy_characters
 from gistfit.text.layout import BREAK, CELL, ROW, SPACE, settle_gaps
+from gistfit.text.main_text import main_text
 from gistfit.text.tags import BLOCKS, CODE_SPAN, find_tags, has_blocks, last_closings
 from gistfit.text.tracing import Edit, Traced
 
@@ -36,8 +37,12 @@ _INERT = str.maketrans("<&\n", "__ ")
 
 
 def strip_html(source: Traced) -> Traced:
-    """Remove tags and decode entities, leaving a blank line between blocks."""
-    return settle_gaps(mark_html(source, reflow=has_blocks(source.text)))
+    """Remove tags and decode entities, leaving a blank line between blocks.
+
+    Of a whole page, only the main text is left.
+    """
+    visible = settle_gaps(mark_html(source, reflow=has_blocks(source.text)))
+    return main_text(source.text, visible) if _PAGE.search(source.text) else visible
 
 
 def mark_html(source: Traced, *, reflow: bool) -> Traced:

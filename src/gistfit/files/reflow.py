@@ -1,0 +1,123 @@
+"""From printed lines to paragraphs, without running headers, page numbers or hyphenation."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from gistfit.models.folder import COMMON_WORDS, ModelFolder, shipped
+from gistfit.text.function_words import is_dangling, is_function_word
+
+_MARGIN = 0.13  # Of the page's height, at its top and at its foot.
+_NUMBER = r"(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
+_PAGE_NUMBER = re.compile(rf"(?i:page |p\. ?)?[-–— ]*{_NUMBER}(?: ?(?:of|/) ?\d+)?[-–— ]*")
+_DIGITS = re.compile(r"\d+")
+_OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
+_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*\w{1,5}$")
+_BULLET = re.compile(r"[•▪●◦‣■\uf0a7\uf0b7] ?|[-*] ")
+_NUMBERED = re.compile(r"\d{1,2}[.)] ")
+_FINISHED = re.compile(r"""[.!?:。！？]["'”’)]*$""")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_SPLIT_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-\n([^\W\d_]+)")
+_UNSPACED = r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]"
+_CLOSED_UP = re.compile(rf"(?<=\w[-–—/])\n|\xad\n|(?<={_UNSPACED})\n(?={_UNSPACED})")
+
+
+class Line(NamedTuple):
+    """Lengths are in points, and `place` runs from 0 at the foot of the page to 1 at its top."""
+
+    text: str
+    left: float
+    right: float
+    bottom: float
+    height: float
+    place: float
+
+
+def reflow(pages: list[list[Line]]) -> str:
+    """The text of the pages, with a blank line between paragraphs."""
+    lines = [line for line in _body(pages) if not _CONTENTS_ENTRY.search(line.text)]
+    paragraphs = ["\n".join(paragraph) for paragraph in _paragraphs(lines)]
+    known = {word.lower() for word in _WORD.findall(_SPLIT_WORD.sub(" ", " ".join(paragraphs)))}
+    known.update(ModelFolder(shipped("compress")).read_words(COMMON_WORDS))
+    whole = (_SPLIT_WORD.sub(lambda word: _rejoined(word, known), each) for each in paragraphs)
+    return "\n\n".join(_CLOSED_UP.sub("", each).replace("\n", " ") for each in whole)
+
+
+def _body(pages: list[list[Line]]) -> Iterator[Line]:
+    """The lines, less those in a margin that recur on other pages or hold the page's number."""
+    marks = [
+        {line: _marks(line, number) for line in _outer(page)} for number, page in enumerate(pages)
+    ]
+    counts = Counter(mark for page in marks for mark in set().union(*page.values()))
+    for page, outer in zip(pages, marks, strict=True):
+        for line in page:
+            recurs = any(counts[mark] > 1 for mark in outer.get(line, ()))
+            if not (recurs or (line in outer and _PAGE_NUMBER.fullmatch(line.text))):
+                yield line
+
+
+def _outer(page: list[Line]) -> Iterator[Line]:
+    """The few lines at the top and at the foot that white space sets apart from the rest."""
+    rising = sorted(page, key=lambda line: line.bottom)
+    for lines in (rising, rising[::-1]):
+        for count, line in enumerate(lines[:3], 1):
+            if _MARGIN < line.place < 1 - _MARGIN:
+                break
+            if count == len(lines) or abs(lines[count].bottom - line.bottom) > 1.7 * line.height:
+                yield from lines[:count]
+
+
+def _marks(line: Line, page: int) -> set[tuple[object, ...]]:
+    """What a running line shares with its fellows: its words, or a number that counts pages."""
+    level = round(line.bottom / 5)
+    numbers = {(level, int(number) - page) for number in _OUTER_NUMBER.findall(line.text)}
+    return {(level, _DIGITS.sub("", line.text)), *numbers}
+
+
+def _paragraphs(lines: list[Line]) -> Iterator[list[str]]:
+    steps = Counter(round(a.bottom - b.bottom) for a, b in pairwise(lines) if _wraps(a, b))
+    leading = max(steps, key=steps.__getitem__, default=0)
+    paragraph: list[str] = []
+    for index, line in enumerate(lines):
+        paragraph.append(line.text.replace("\uf0b7", "•").replace("\uf0a7", "•"))
+        near = lines[max(0, index - 4) : index + 5]
+        margin = max(each.right for each in near if abs(each.left - line.left) <= 4 * line.height)
+        if index + 1 == len(lines) or _ends_paragraph(line, lines[index + 1], leading, margin):
+            yield paragraph
+            paragraph = []
+
+
+def _wraps(line: Line, following: Line) -> bool:
+    """Whether the words alone show that a sentence runs on."""
+    if _FINISHED.search(line.text):
+        return False
+    return following.text[0].islower() or is_dangling(line.text.split()[-1])
+
+
+def _ends_paragraph(line: Line, following: Line, leading: float, margin: float) -> bool:
+    if _BULLET.match(following.text) or (
+        _NUMBERED.match(following.text) and _FINISHED.search(line.text)
+    ):
+        return True
+    if abs(line.height - following.height) > 0.15 * line.height:
+        return not _wraps(line, following) or line.height > 1.6 * following.height
+    if line.bottom - following.bottom > 1.25 * max(leading, 1.2 * line.height):
+        return True
+    if _wraps(line, following):
+        return False
+    # A line that had room for the next word was ended on purpose.
+    width = (following.right - following.left) / len(following.text)
+    has_room = line.right + width * (len(following.text.split()[0]) + 2) < margin
+    return has_room or (len(line.text) < 25 and line.text.isascii())
+
+
+def _rejoined(word: re.Match[str], known: set[str]) -> str:
+    """Tell "hyphen-ation" from "well-known" by the words of the document and of English."""
+    head, tail = word[1].lower(), word[2].lower()
+    are_words = all(half in known or is_function_word(half) for half in (head, tail))
+    is_compound = f"{head}-{tail}" in known or (word[2][0].isupper() and not word[1].isupper())
+    if is_compound or (are_words and len(head) > 2 and head + tail not in known):
+        return f"{word[1]}-{word[2]}"
+    return word[1] + word[2]
