@@ -1,0 +1,112 @@
+"""`gistfit serve`."""
+
+import argparse
+import os
+from ipaddress import ip_address
+from pathlib import Path
+
+from gistfit.cli.arguments import Parser, amount, count, tell
+from gistfit.engines.loading import check_model, engine_name
+from gistfit.errors import OptionError
+from gistfit.extras import require_extra
+from gistfit.options import CHOICES, Keywords, Options
+from gistfit.parallel import usable_cores
+from gistfit.server.settings import Settings
+
+KEY_VARIABLE = "GISTFIT_API_KEY"
+_EPILOG = """examples:
+  gistfit serve                            # then open http://127.0.0.1:8000
+  gistfit serve --engine rewrite --model runs/mine
+  curl localhost:8000/v1/summarize --json '{"text": "The ferry to ...", "max": 60}'"""
+
+
+def run(argv: list[str]) -> int:
+    arguments = _parser().parse_args(argv)
+    require_extra("serve", "gistfit serve")
+    from gistfit.server.serving import listen, serve
+
+    engines, key = _engines(arguments), _key(arguments)
+    with listen(arguments.host, arguments.port) as listener:
+        address, port = listener.getsockname()[:2]
+        is_local = ip_address(address).is_loopback
+        if not (is_local or key):
+            tell(f"warning: anyone who reaches this port can use it; set {KEY_VARIABLE}")
+        names = ["localhost", arguments.host, *arguments.allow_host]
+        settings = Settings(
+            engines,
+            arguments.workers or usable_cores(),
+            arguments.slow_workers,
+            arguments.max_body,
+            arguments.max_texts,
+            arguments.max_queue,
+            frozenset(map(str.lower, names)) if is_local or arguments.allow_host else None,
+            key,
+        )
+        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        ready = f"serving {', '.join(settings.offered)} at {url}"
+        serve(listener, settings, arguments.drain, lambda: tell(ready))
+    return 0
+
+
+def _parser() -> Parser:
+    parser = Parser("gistfit serve", "Serve the HTTP API, and a page to try it on.", _EPILOG)
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", help="default: 127.0.0.1, for this machine alone")
+    add("--port", type=_port, default=8000, help="default: 8000; 0 takes any free one")
+    add("--api-key", metavar="KEY", help=f"or set {KEY_VARIABLE}, which other users cannot see")
+    add("--allow-host", action="append", default=[], metavar="NAME", help="a proxy's public name")
+    add = parser.add_argument_group("engines, beside compress and nacc").add_argument
+    add("--engine", action="append", default=[], choices=CHOICES["engine"], help="may be repeated")
+    models = "a folder from gistfit train, or llm's model name; may be repeated"
+    add("--model", action="append", default=[], help=models)
+    add("--base-url", metavar="URL", help="for llm: an OpenAI-compatible endpoint")
+    timeout = "for llm's answers (default: %(default)s)"
+    add("--timeout", type=amount, default=Options.timeout, metavar="SECONDS", help=timeout)
+    add = parser.add_argument_group("limits").add_argument
+    add("--workers", type=count, metavar="N", help="cores for compress and nacc (default: all)")
+    for flag, default, meaning in (
+        ("--slow-workers", 1, "processes for each slow engine"),
+        ("--max-body", 1_000_000, "bytes in a request"),
+        ("--max-texts", 1000, "texts in a list"),
+        ("--max-queue", 64, "requests that may wait in each lane"),
+        ("--drain", 25, "seconds to finish requests after SIGTERM"),
+    ):
+        add(flag, type=count, default=default, metavar="N", help=f"{meaning} (default: {default})")
+    return parser
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"must be a number from 0 to 65535, not {text!r}")
+    return int(text)
+
+
+def _key(arguments: argparse.Namespace) -> str | None:
+    key = os.environ.get(KEY_VARIABLE) if arguments.api_key is None else arguments.api_key
+    if key is None:
+        return None
+    # An empty key is most often an unset variable, and must not leave the server open.
+    if not ((key := key.strip()) and key.isascii() and key.isprintable()):
+        raise OptionError("the API key must be printable ASCII, and not empty")
+    return key
+
+
+def _engines(arguments: argparse.Namespace) -> dict[str, Keywords]:
+    """Each engine's options. A folder stands in for the shipped model of its engine."""
+    chosen: dict[str, Keywords] = {}
+    for model in arguments.model:
+        options: Keywords = {"model": model}
+        if "llm" in arguments.engine and not Path(model).is_dir():
+            options["engine"] = "llm"
+        if (name := engine_name(Options(**options))) in chosen:
+            raise OptionError(f"two models are for the {name} engine; a server takes one")
+        chosen[name] = options
+    shipped: dict[str, Keywords] = {each: {"engine": each} for each in arguments.engine}
+    engines = {"compress": Keywords(engine="compress"), **shipped, **chosen}
+    if "llm" in engines:
+        engines["llm"] |= {"base_url": arguments.base_url, "timeout": arguments.timeout}
+    elif arguments.base_url:
+        raise OptionError("--base-url is for --engine llm")
+    for options in engines.values():
+        check_model(Options(**options))
+    return engines

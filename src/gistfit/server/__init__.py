@@ -1,0 +1,1 @@
+"""The HTTP API with its page, and the MCP server."""

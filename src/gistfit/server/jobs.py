@@ -1,0 +1,65 @@
+"""What runs inside a worker process."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import gistfit
+from gistfit.errors import FitError, GistfitError, InputError
+from gistfit.options import Keywords
+from gistfit.server.faults import ServerError, log_fault
+
+Output = TypeVar("Output")
+
+_summarizer = gistfit.Summarizer()
+
+
+def prepare(is_slow: bool) -> None:
+    # A terminal or a service manager signals the whole group, and draining needs the workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if is_slow and hasattr(os, "nice"):
+        os.nice(10)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def attempt(job: Callable[[], Output]) -> Output:
+    """An unforeseen error is logged here, where its traceback is."""
+    try:
+        return job()
+    except GistfitError:
+        raise
+    except Exception as error:
+        log_fault(error)
+        raise ServerError from None
+
+
+def load(engines: Sequence[Keywords]) -> None:
+    for options in engines:
+        _summarizer.load(**options)
+
+
+def summarize(
+    texts: Sequence[str], limit: int | None, options: Keywords
+) -> list[gistfit.Result | GistfitError]:
+    """A text that fails costs the others nothing."""
+    outcomes: list[gistfit.Result | GistfitError] = []
+    for text in texts:
+        try:
+            outcomes.append(_summarizer.summarize(text, limit, **options))
+        except (FitError, InputError) as error:
+            outcomes.append(error)
+    return outcomes
+
+
+def ladder(text: str, limit: int | None, options: Keywords) -> list[gistfit.Result]:
+    return _summarizer.ladder(text, limit, **options)

@@ -1,0 +1,64 @@
+// Drawing the summary, the plain cut and the preview. Users' text is only ever set as text.
+
+const UNITS = { chars: "characters", utf16: "UTF-16 units", x: "as X counts", sms: "in an SMS",
+  mastodon: "as Mastodon counts" };
+
+export const byId = (id) => document.getElementById(id);
+
+export function amount(length, unit) {
+  return `${Math.ceil(length).toLocaleString("en")} ${UNITS[unit] ?? unit}`;
+}
+
+/** With no result, the summary is blank. */
+export function drawSummary(result, limit) {
+  const text = result?.text ?? "";
+  byId("summary").textContent = text;
+  for (const slot of byId("preview").querySelectorAll("[data-for] p")) slot.textContent = text;
+  byId("counter").textContent = result ? `${Math.ceil(result.length)} / ${limit}` : "";
+  byId("summary-fill").value = result ? result.length / limit : 0;
+  byId("copy").disabled = !text;
+  byId("status").textContent = result ? describe(result) : "";
+  byId("warnings").replaceChildren(...(result?.warnings ?? []).map(listItem));
+  byId("error").textContent = "";
+  byId("output").ariaBusy = "false";
+}
+
+export function drawCut(steps, limit) {
+  const taken = steps.slice(0, steps.findLastIndex((step) => step.length <= limit) + 1);
+  const length = taken.at(-1)?.length ?? 0;
+  byId("cut").textContent = taken.map((step) => step.text).join("");
+  byId("cut-counter").textContent = length ? `${Math.ceil(length)} / ${limit}` : "";
+  byId("cut-fill").value = length / limit;
+}
+
+export function drawDestination(destination) {
+  byId("preview").hidden = !destination;
+  byId("description").textContent = destination?.description ?? "";
+  for (const frame of byId("preview").querySelectorAll("[data-for]")) {
+    frame.hidden = !frame.dataset.for.split(" ").includes(destination?.name);
+  }
+}
+
+export function drawWaiting() {
+  byId("output").ariaBusy = "true";
+  byId("copy").disabled = true;
+}
+
+export function drawError(message) {
+  drawSummary(null);
+  byId("error").textContent = sentence(message);
+}
+
+function describe({ how, engine, notes }) {
+  const plain = { unchanged: "it fits as it is", cut: "cut short", empty: "nothing to show" }[how];
+  const story = plain ?? (engine ? `${how} by the ${engine} engine` : "every word fits");
+  return [story, ...notes].map(sentence).join(" ");
+}
+
+function listItem(message) {
+  return Object.assign(document.createElement("li"), { textContent: sentence(message) });
+}
+
+function sentence(message) {
+  return message[0].toUpperCase() + message.slice(1) + (/[.?]$/.test(message) ? "" : ".");
+}

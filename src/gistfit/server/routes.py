@@ -1,0 +1,116 @@
+"""The API. A route chooses a lane and a job, and the workers do the rest."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.security import HTTPBearer
+
+import gistfit
+from gistfit.errors import GistfitError, OptionError
+from gistfit.limits.choosing import choose_budget
+from gistfit.options import Keywords, Options
+from gistfit.server import jobs, plain_cut
+from gistfit.server.faults import TooLargeError
+from gistfit.server.lanes import Lanes, shares
+from gistfit.server.metrics import Metrics
+from gistfit.server.responses import Json
+from gistfit.server.schemas import (
+    CountRequest,
+    Failure,
+    LadderRequest,
+    OfferedEngine,
+    Shortening,
+    SummarizeRequest,
+)
+from gistfit.server.settings import SLOW_ENGINES, Settings
+
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Failure, "description": description}
+    for status, description in {
+        400: "The body is not UTF-8.",
+        401: "The API key is missing or wrong.",
+        413: "The body or the list is past its limit.",
+        415: "The body is not marked as JSON.",
+        422: "A field is wrong, or the text cannot be fitted as asked.",
+        429: "The queue is full.",
+        "default": "The host's name is wrong, or a worker or an endpoint failed.",
+    }.items()
+}
+
+
+class Api:
+    def __init__(self, settings: Settings, lanes: Lanes, metrics: Metrics) -> None:
+        self._settings, self._lanes, self._metrics = settings, lanes, metrics
+
+    def router(self) -> APIRouter:
+        # `Guard` checks the key before the body is read; this only puts it in the schema.
+        keyed = [Depends(HTTPBearer(auto_error=False))] if self._settings.api_key else []
+        router = APIRouter(prefix="/v1", dependencies=keyed, responses=_FAILURES)
+        summaries = gistfit.Result | list[gistfit.Result | Failure]
+        router.post("/summarize", response_model=summaries)(self.summarize)
+        router.post("/ladder", response_model=list[gistfit.Result])(self.ladder)
+        router.post("/count", response_model=gistfit.Count)(self.count)
+        router.post("/plain-cut", include_in_schema=False)(self.plain_cut)
+        router.get("/destinations", response_model=list[gistfit.Destination])(self.destinations)
+        router.get("/engines", response_model=list[OfferedEngine])(self.engines)
+        return router
+
+    async def summarize(self, body: SummarizeRequest, request: Request) -> Json:
+        """Shorten one text, or a list. In a list, a text that fails gives an error in its place."""
+        texts = [body.text] if isinstance(body.text, str) else body.text
+        if len(texts) > (most := self._settings.max_texts):
+            raise TooLargeError(f"the list has {len(texts):,} texts, over the maximum of {most:,}")
+        engine, options = self._choose(body)
+        work = [partial(jobs.summarize, run, body.max, options) for run in shares(engine, texts)]
+        lane = self._lanes.choose(engine, texts)
+        outcomes = list(chain.from_iterable(await lane.run(work, request.is_disconnected)))
+        for outcome in outcomes:
+            how = "failed" if isinstance(outcome, GistfitError) else outcome.how
+            self._metrics.texts.labels(engine, how).inc()
+        if isinstance(body.text, list):
+            return Json([Failure(str(o)) if isinstance(o, GistfitError) else o for o in outcomes])
+        if isinstance(outcomes[0], GistfitError):
+            raise outcomes[0]
+        return Json(outcomes[0])
+
+    async def ladder(self, body: LadderRequest, request: Request) -> Json:
+        """Every distinct summary up to the limit, shortest first."""
+        engine, options = self._choose(body)
+        if engine in SLOW_ENGINES:
+            raise OptionError(f"the {engine} engine has no ladder")
+        return await self._in_long_lane(partial(jobs.ladder, body.text, body.max, options), request)
+
+    async def count(self, body: CountRequest, request: Request) -> Json:
+        """Measure a text as a unit or a destination does, and say whether it fits."""
+        job = partial(gistfit.count, body.text, body.max, **body.options())
+        lane = self._lanes.choose("compress", [body.text])
+        return Json(*await lane.run([job], request.is_disconnected))
+
+    async def plain_cut(self, body: CountRequest, request: Request) -> Json:
+        job = partial(plain_cut.steps, body.text, body.max, body.options())
+        return await self._in_long_lane(job, request)
+
+    async def destinations(self) -> Json:
+        """The values of `for`."""
+        return Json(list(gistfit.DESTINATIONS.values()))
+
+    async def engines(self) -> Json:
+        """The values of `engine` on this server."""
+        names = sorted(self._settings.offered, key=lambda name: name in SLOW_ENGINES)
+        return Json([OfferedEngine(name, name in SLOW_ENGINES) for name in names])
+
+    def _choose(self, body: Shortening) -> tuple[str, Keywords]:
+        """The engine's name and all its options. A wrong request is refused before it queues."""
+        choose_budget(body.max, Options().updated(options := body.options()))
+        engine, offered = body.engine or "compress", self._settings.offered
+        if engine not in offered:
+            raise OptionError(
+                f"this server offers {', '.join(offered)}; for more, start it with --engine {engine}"
+            )
+        return engine, options | offered[engine]
+
+    async def _in_long_lane(self, job: Callable[[], object], request: Request) -> Json:
+        return Json(*await self._lanes.by_name["long"].run([job], request.is_disconnected))

@@ -1,0 +1,38 @@
+"""What the operator chooses at start-up. No request can change any of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gistfit.engines.loading import LANGUAGE_MODEL_ENGINES
+from gistfit.options import Keywords
+
+SLOW_ENGINES = (*LANGUAGE_MODEL_ENGINES, "llm")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a server runs.
+
+    Attributes:
+        engines: The options that load each engine that the operator named, and `compress`.
+        workers: The cores to keep busy with the quick engines.
+        slow_workers: The processes for each slow engine.
+        max_body: The most bytes in a request.
+        max_texts: The most texts in a list.
+        max_queue: The most requests that may wait in each lane.
+        hosts: The names that a Host header may hold, beside IP addresses. None allows any.
+    """
+
+    engines: Mapping[str, Keywords]
+    workers: int
+    slow_workers: int
+    max_body: int
+    max_texts: int
+    max_queue: int
+    hosts: frozenset[str] | None
+    api_key: str | None = field(repr=False)
+
+    @property
+    def offered(self) -> dict[str, Keywords]:
+        """`nacc` ships in the package, so it can wait to load until a request asks for it."""
+        return {**self.engines, "nacc": self.engines.get("nacc", {"engine": "nacc"})}

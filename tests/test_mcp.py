@@ -1,0 +1,64 @@
+"""`gistfit mcp`, through the SDK's own client."""
+
+import asyncio
+import json
+import sys
+from dataclasses import asdict
+
+import pytest
+from samples import FERRY, REPORT
+
+import gistfit
+
+mcp = pytest.importorskip("mcp")
+
+
+def talk(*calls, flags=()):
+    """The tools on offer, and the result of each call."""
+
+    async def session():
+        arguments = ["-m", "gistfit", "mcp", *flags]
+        server = mcp.StdioServerParameters(command=sys.executable, args=arguments)
+        async with mcp.Client(server) as client:
+            tools = (await client.list_tools()).tools
+            return tools, [await client.call_tool(*call) for call in calls]
+
+    return asyncio.run(session())
+
+
+def as_json(result):
+    return json.loads(json.dumps(asdict(result)))
+
+
+def test_an_agent_can_shorten_and_count():
+    tools, (short, sms, counted, literal, unlimited, wrong) = talk(
+        ("summarize", {"text": FERRY, "max": 60}),
+        ("summarize", {"text": REPORT, "for": "sms", "keep": ["central library"]}),
+        ("count", {"text": "👍" * 141, "for": "x"}),
+        ("count", {"text": '["a", "b"]'}),
+        ("summarize", {"text": FERRY}),
+        ("count", {"text": FERRY, "unit": "furlongs"}),
+    )
+    assert [tool.name for tool in tools] == ["summarize", "count"]
+    for tool in tools:
+        names = tool.input_schema["properties"].keys()
+        assert names >= {"text", "max", "for", "unit"}
+        assert names.isdisjoint({"model", "base_url", "engine"})
+        assert tool.annotations.read_only_hint
+
+    assert short.structured_content == as_json(gistfit.summarize(FERRY, 60))
+    expected = gistfit.summarize(REPORT, destination="sms", keep="central library")
+    assert sms.structured_content == as_json(expected)
+    assert (counted.structured_content["length"], counted.structured_content["fits"]) == (
+        282,
+        False,
+    )
+    assert literal.structured_content["length"] == 10
+    assert (unlimited.is_error, wrong.is_error) == (True, True)
+    assert "max" in unlimited.content[0].text
+    assert "'furlongs'" in wrong.content[0].text
+
+
+def test_the_operator_chooses_the_engine():
+    _, (result,) = talk(("summarize", {"text": FERRY, "max": 50}), flags=["--engine", "nacc"])
+    assert result.structured_content == as_json(gistfit.summarize(FERRY, 50, engine="nacc"))
