@@ -122,6 +122,43 @@ def test_markdown(source, expected, markup):
     assert (cleaned.text, cleaned.markup) == (expected, "markdown")
 
 
+STORY = [
+    "The ferry to Holm Island is cancelled on Friday because of high winds, and ticket holders "
+    "can rebook for free until the end of the month.",
+    "The harbour master expects gusts of up to 60 knots from early morning, which would make "
+    "docking at the island unsafe for passengers & crew.",
+    "No refunds.",
+]
+PARAGRAPHS = "".join(f"<p>{text.replace('&', '&amp;')}</p>" for text in STORY)
+SHARE = '<div class="share-buttons"><a href="#">Share on Facebook</a> <a href="#">Post</a></div>'
+PAGE = """<!DOCTYPE html><html><head><title>Ferry | Gazette</title></head><body>
+<div id="cookie-banner"><p>We use cookies to improve your visit and to show you adverts.</p></div>
+<div class="menu"><ul><li><a href="/">Home</a></li><li><a href="/news">News</a></li></ul></div>
+%s<div class="site-footer"><p>© 2031 Holm Gazette. All rights reserved.</p></div></body></html>"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<article><h1>No ferry</h1><p class="byline">Ann Reed</p>{SHARE}{PARAGRAPHS}</article>'
+        '<div id="comments"><p>This is outrageous, since I had to see the dentist.</p></div>',
+        f"<main><h1>No ferry</h1><p>By Ann Reed | 3 May</p><p>2 min read</p>{PARAGRAPHS}</main>",
+        f'<div><h1>No ferry</h1></div><div class="post-content">{PARAGRAPHS}</div>{SHARE}',
+    ],
+)
+def test_a_page_gives_its_main_text(body):
+    cleaned = clean(PAGE % body)
+    assert cleaned.text.split("\n\n") == ["No ferry", *STORY]
+    start = cleaned.text.index("passengers")
+    span = cleaned.source_span(start, start + len("passengers & crew"))
+    assert (PAGE % body)[slice(*span)] == "passengers &amp; crew"
+
+
+def test_a_letter_in_html_keeps_its_short_lines():
+    letter = f"<html><body><div>Do not come.</div>{PARAGRAPHS}<ul><li>Sam</ul></body></html>"
+    assert clean(letter).text.split("\n\n") == ["Do not come.", *STORY, "Sam"]
+
+
 def test_explicit_markup_needs_no_evidence():
     assert clean("Title\n===\n*a* `b`", "markdown").text == "Title\n\na b"
     assert clean("---\ntitle: x\n---\n", "markdown").text == "title: x"

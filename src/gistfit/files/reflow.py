@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from gistfit.models.folder import COMMON_WORDS, ModelFolder, shipped
 from gistfit.text.function_words import is_dangling, is_function_word
+from gistfit.text.scripts import on_one_line
 
 _MARGIN = 0.13  # Of the page's height, at its top and at its foot.
 _NUMBER = r"(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
 _PAGE_NUMBER = re.compile(rf"(?i:page |p\. ?)?[-–— ]*{_NUMBER}(?: ?(?:of|/) ?\d+)?[-–— ]*")
-_DIGITS = re.compile(r"\d+")
+_DIGITS = re.compile(r"\d{1,4}")
 _OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*\w{1,5}$")
 _BULLET = re.compile(r"[•▪●◦‣■\uf0a7\uf0b7] ?|[-*] ")
@@ -20,8 +21,7 @@ _NUMBERED = re.compile(r"\d{1,2}[.)] ")
 _FINISHED = re.compile(r"""[.!?:。！？]["'”’)]*$""")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SPLIT_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-\n([^\W\d_]+)")
-_UNSPACED = r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]"
-_CLOSED_UP = re.compile(rf"(?<=\w[-–—/])\n|\xad\n|(?<={_UNSPACED})\n(?={_UNSPACED})")
+_CLOSED_UP = re.compile(r"(?<=\w[-–—/])\n|\xad\n")
 
 
 class Line(NamedTuple):
@@ -42,7 +42,7 @@ def reflow(pages: list[list[Line]]) -> str:
     known = {word.lower() for word in _WORD.findall(_SPLIT_WORD.sub(" ", " ".join(paragraphs)))}
     known.update(ModelFolder(shipped("compress")).read_words(COMMON_WORDS))
     whole = (_SPLIT_WORD.sub(lambda word: _rejoined(word, known), each) for each in paragraphs)
-    return "\n\n".join(_CLOSED_UP.sub("", each).replace("\n", " ") for each in whole)
+    return "\n\n".join(on_one_line(_CLOSED_UP.sub("", each)) for each in whole)
 
 
 def _body(pages: list[list[Line]]) -> Iterator[Line]:
@@ -72,8 +72,12 @@ def _outer(page: list[Line]) -> Iterator[Line]:
 def _marks(line: Line, page: int) -> set[tuple[object, ...]]:
     """What a running line shares with its fellows: its words, or a number that counts pages."""
     level = round(line.bottom / 5)
-    numbers = {(level, int(number) - page) for number in _OUTER_NUMBER.findall(line.text)}
-    return {(level, _DIGITS.sub("", line.text)), *numbers}
+    words = _DIGITS.sub("", line.text)
+    return {
+        (level, line.text),
+        *((level, int(number) - page, words) for number in _DIGITS.findall(line.text)),
+        *((level, int(number) - page) for number in _OUTER_NUMBER.findall(line.text)),
+    }
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[list[str]]:

@@ -1,0 +1,88 @@
+"""A cue's text as the viewer sees it, and edits to it that leave its tags in place."""
+
+import re
+from collections.abc import Iterator, Mapping
+from html import unescape
+from itertools import pairwise
+
+from gistfit.subtitles.cues import LINE_END
+from gistfit.text.scripts import on_one_line
+from gistfit.text.tracing import Edit, Traced
+
+Changes = Mapping[int, str]
+"""What to show in place of the character at each of these offsets. An empty string deletes it."""
+
+_MARKUP = re.compile(
+    r"<rt>[^<>]*</rt>|</?[A-Za-z][^<>\r\n]*>|<[\d:.]{9,}>|\{\\[^{}]*\}"
+    rf"|(?P<entity>&(?:amp|lt|gt|quot|apos|nbsp|lrm|rlm|#\d{{2,6}});)|(?P<end>{LINE_END.pattern})"
+)
+_SPEAKER = re.compile(r"^ *(?:[-–—‐](?!\d)|>>|[A-Z][A-Z.' \d]{1,24}:(?!\d))", re.MULTILINE)
+_VOICE = re.compile(r"<v[ .]")
+_EMPTY_STYLE = re.compile(r"<([biu])></\1>")
+_SHOWN = re.compile(r"\S")
+
+
+class Caption:
+    def __init__(self, written: str) -> None:
+        self.written = written
+        self._traced = Traced(written).sub(_MARKUP, _shown)
+        self.shown = self._traced.text
+        self.lines = [line.strip() for line in self.shown.split("\n") if line.strip()]
+
+    def turn_starts(self) -> list[int]:
+        """Where a dash, a name or a voice tag opens a line for a new speaker."""
+        starts = {speaker.start() for speaker in _SPEAKER.finditer(self.shown)}
+        done = 0
+        for line in re.finditer(r"[^\n]+", self.shown):
+            first, last = self._traced.source_span(*line.span())
+            if _VOICE.search(self.written, done, first):
+                starts.add(line.start())
+            done = last
+        return sorted(starts)
+
+    def speech(self) -> str:
+        """`shown` on one line, with spaces in place of the speakers' dashes and names."""
+        return _SPEAKER.sub(lambda speaker: " " * len(speaker[0]), self.shown).replace("\n", " ")
+
+    def turns(self, changes: Changes) -> list[str]:
+        """Each speaker's words, on one line."""
+        turns = (
+            "".join(changes.get(offset, self.shown[offset]) for offset in range(start, end))
+            for start, end in pairwise([0, *self.turn_starts(), len(self.shown)])
+        )
+        return [on_one_line(turn) for turn in turns if turn.strip()]
+
+    def write(self, changes: Changes, lines: list[str], line_end: str) -> str:
+        """The cue's text for the file. `lines` are `turns(changes)`, wrapped."""
+        edits = self._edits({**changes, **self._spacing(changes, lines, line_end)})
+        return _EMPTY_STYLE.sub("", Traced(self.written).edit(edits).text)
+
+    def _spacing(self, changes: Changes, lines: list[str], line_end: str) -> dict[int, str]:
+        """The changes that put the white space of `lines` between the characters that are left."""
+        spaces = [offset for offset, character in enumerate(self.shown) if character.isspace()]
+        spacing = dict.fromkeys(spaces, "")
+        kept = [m.start() for m in _SHOWN.finditer(self.shown) if changes.get(m.start()) != ""]
+        gaps = _SHOWN.split("\n".join(lines))[1:-1]
+        for (before, after), gap in zip(pairwise(kept), gaps, strict=True):
+            place = next((offset for offset in range(before, after) if offset in spacing), before)
+            separator = line_end if "\n" in gap else gap
+            if self.shown[place] == "\xa0" and separator == " ":
+                del spacing[place]
+            elif place != before:
+                spacing[place] = separator
+            elif separator:
+                spacing[place] = self._written_at(place) + separator
+        return spacing
+
+    def _written_at(self, offset: int) -> str:
+        return self.written[slice(*self._traced.source_span(offset, offset + 1))]
+
+    def _edits(self, changes: Changes) -> Iterator[Edit]:
+        for offset in sorted(changes):
+            yield *self._traced.source_span(offset, offset + 1), changes[offset]
+
+
+def _shown(markup: re.Match[str]) -> str:
+    if markup["entity"]:
+        return unescape(markup[0]).strip("\u200e\u200f")
+    return "\n" if markup["end"] else ""

@@ -1,0 +1,62 @@
+"""What makes a cue readable: the length and number of its lines, and its reading speed."""
+
+import math
+from dataclasses import dataclass
+
+import regex
+
+from gistfit.errors import OptionError
+from gistfit.limits.lines import wrap
+from gistfit.options import whole_number
+
+_GRAPHEME = regex.compile(r"\X")
+_MOST_EXTRA_LINES = 4
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The defaults are those of Netflix's guide for English. `speed` is in characters a second."""
+
+    line_length: int = 42
+    lines: int = 2
+    speed: float = 17
+
+    def __post_init__(self) -> None:
+        whole_number("line_length", self.line_length)
+        whole_number("lines", self.lines)
+        if not (isinstance(self.speed, int | float) and 0 < self.speed < math.inf):
+            raise OptionError(f"speed must be a number above 0, not {self.speed!r}")
+
+    def room(self, milliseconds: int) -> int:
+        """The characters that can be read in this time."""
+        return int(min(self.speed * milliseconds / 1000, 1e9))
+
+    def overflows(self, lines: list[str]) -> list[str]:
+        """The rules for the screen that these lines break."""
+        longest = max(map(length, lines), default=0)
+        too_wide = [f"a line of {longest} characters"] if longest > self.line_length else []
+        return too_wide + ([f"{len(lines)} lines"] if len(lines) > self.lines else [])
+
+    def breaches(self, lines: list[str], milliseconds: int) -> tuple[str, ...]:
+        """The rules that these lines break. Spaces count as characters, and line ends do not."""
+        size, breaches = sum(map(length, lines)), self.overflows(lines)
+        if lines and milliseconds <= 0:
+            breaches.append("no time on screen")
+        elif lines and size > self.room(milliseconds):
+            speed = math.ceil(10_000 * size / milliseconds) / 10
+            breaches.append(f"{speed:g} characters a second")
+        return tuple(breaches)
+
+    def wrap(self, turns: list[str]) -> list[str] | None:
+        """Each speaker's words on lines of their own: the fewest, even if they are too many."""
+        lines = []
+        for turn in turns:
+            wrapped = wrap(turn, self.line_length, self.lines + _MOST_EXTRA_LINES)
+            if wrapped is None:
+                return None
+            lines += wrapped
+        return lines
+
+
+def length(text: str) -> int:
+    return len(text) if text.isascii() else len(_GRAPHEME.findall(text))
