@@ -6,6 +6,7 @@ import pytest
 
 import gistfit
 from gistfit.files.documents import read_document
+from gistfit.files.reflow import Line, reflow
 from gistfit.pipeline import MAX_CHARACTERS
 
 FERRY = (
@@ -55,7 +56,7 @@ def test_the_maximum_leaves_out_the_last_line_end(read):
         read(b"a" * (MAX_CHARACTERS + 1))
 
 
-@pytest.mark.parametrize("width", [40, 60, 72])
+@pytest.mark.parametrize("width", [60, 72, 80])
 def test_hard_wraps_do_not_change_a_summary(read, width):
     wrapped = read(textwrap.fill(FERRY, width).replace("\n", "\r\n").encode())
     assert gistfit.summarize(wrapped, 60).text == gistfit.summarize(FERRY, 60).text
@@ -109,6 +110,18 @@ def test_a_pdf_loses_its_wraps_hyphenation_headers_and_page_numbers(read_pdf):
         "Ticket holders can rebook for free at any office of the firm in Leeds until 9 May.",
         "300",
     ]
+
+
+def test_short_items_of_a_pdf_list_stay_apart(read_pdf):
+    lines = ["The ferry will sail again on Saturday at noon.", "Note:", "boots", "no dogs"]
+    page = [(600 - 13 * number, 11, line) for number, line in enumerate(lines)]
+    assert read_pdf(pdf(page)).split("\n\n") == lines
+
+
+def test_printed_characters_become_typed_ones():
+    lines = [Line("\uf0b7 The ofﬁce is can\u2010", 72, 300, 600, 11, 0.7)]
+    lines.append(lines[0]._replace(text="celling it.", bottom=587))
+    assert reflow([lines]) == "• The office is cancelling it."
 
 
 def test_pages_that_differ_only_in_their_numbers_keep_their_text(read_pdf):

@@ -17,7 +17,6 @@ _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 _LINE_END_HYPHEN = "\ufffe"  # PDFium writes this for a hyphen and the line end after it.
 _LINE = re.compile(rf"\S[^\r\n{_LINE_END_HYPHEN}]*{_LINE_END_HYPHEN}?")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe, even across documents.
 
 
@@ -60,5 +59,5 @@ def _lines(characters: pdfium.PdfTextPage, page_height: float) -> Iterator[Line]
         line = match[0].rstrip()
         left, bottom, _, top = box(match.start())
         right = box(match.start() + len(line) - 1)[2]
-        line = " ".join(line.replace(_LINE_END_HYPHEN, "-").translate(_LIGATURES).split())
+        line = " ".join(line.replace(_LINE_END_HYPHEN, "-").split())
         yield Line(line, left, right, bottom, top - bottom, bottom / (page_height or 1))

@@ -18,6 +18,10 @@ _OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*\w{1,5}$")
 _BULLET = re.compile(r"[•▪●◦‣■\uf0a7\uf0b7] ?|[-*] ")
 _NUMBERED = re.compile(r"\d{1,2}[.)] ")
+# Ligatures, the typographic hyphen and Word's bullets, as they would be typed.
+_TYPED = str.maketrans(
+    dict(zip("ﬀﬁﬂﬃﬄ\u2010\uf0a7\uf0b7", "ff fi fl ffi ffl - • •".split(), strict=True))
+)
 _FINISHED = re.compile(r"""[.!?:。！？]["'”’)]*$""")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SPLIT_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-\n([^\W\d_]+)")
@@ -85,7 +89,7 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[str]]:
     leading = max(steps, key=steps.__getitem__, default=0)
     paragraph: list[str] = []
     for index, line in enumerate(lines):
-        paragraph.append(line.text.replace("\uf0b7", "•").replace("\uf0a7", "•"))
+        paragraph.append(line.text.translate(_TYPED))
         near = lines[max(0, index - 4) : index + 5]
         margin = max(each.right for each in near if abs(each.left - line.left) <= 4 * line.height)
         if index + 1 == len(lines) or _ends_paragraph(line, lines[index + 1], leading, margin):
@@ -109,8 +113,9 @@ def _ends_paragraph(line: Line, following: Line, leading: float, margin: float) 
         return not _wraps(line, following) or line.height > 1.6 * following.height
     if line.bottom - following.bottom > 1.25 * max(leading, 1.2 * line.height):
         return True
-    if _wraps(line, following):
-        return False
+    if _wraps(line, following):  # Or it is an item of a list whose bullets are drawn, not typed.
+        is_stub = line.right - line.left < 0.35 * (margin - line.left)
+        return is_stub and line.text[-1].isalpha() and not is_dangling(line.text.split()[-1])
     # A line that had room for the next word was ended on purpose.
     width = (following.right - following.left) / len(following.text)
     has_room = line.right + width * (len(following.text.split()[0]) + 2) < margin
