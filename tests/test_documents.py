@@ -113,9 +113,9 @@ def test_a_pdf_loses_its_wraps_hyphenation_headers_and_page_numbers(read_pdf):
 
 
 def test_short_items_of_a_pdf_list_stay_apart(read_pdf):
-    lines = ["The ferry will sail again on Saturday at noon.", "Note:", "boots", "no dogs"]
+    lines = ["The ferry will sail again on Saturday at", "noon.", "Note:", "boots", "no dogs"]
     page = [(600 - 13 * number, 11, line) for number, line in enumerate(lines)]
-    assert read_pdf(pdf(page)).split("\n\n") == lines
+    assert read_pdf(pdf(page)).split("\n\n") == [" ".join(lines[:2]), *lines[2:]]
 
 
 def test_printed_characters_become_typed_ones():
