@@ -20,7 +20,7 @@ def test_rows_keep_their_order_and_match_single_calls(command, jsonl, tmp_path):
     assert "15/15" in err
     assert '5 rows used their own "max"' in err
     assert "5 rows had warnings" in err
-    assert err.endswith("gistfit: 15 rows: 10 compressed, 5 empty\n")
+    assert err.endswith("gistfit: 15 rows: 0 unchanged, 10 shortened, 0 cut, 0 failed, 5 empty\n")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out.jsonl"]
 
 

@@ -1,9 +1,12 @@
 """Running one function over a stream, on every core."""
 
 import os
+import signal
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -18,7 +21,7 @@ def usable_cores() -> int:
 
 def map_in_order(
     function: Callable[[Item], Output], items: Iterable[Item], threads: int | None = None
-) -> Iterator[Output]:
+) -> Generator[Output, None, None]:
     """Like `Executor.map`, but it reads only a few items ahead, so the stream may be endless."""
     threads = threads or usable_cores()
     pending: deque[Future[Output]] = deque()
@@ -32,3 +35,46 @@ def map_in_order(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def process_pool(processes: int) -> Iterator[Executor]:
+    """Processes that leave Ctrl-C to their parent, and end when it does, even by a kill."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A fork would copy locks that other threads hold.
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_worker)
+    try:
+        # Processes start at the first tasks. Inheriting this, they are deaf from their birth.
+        with _deferring_interrupts():
+            for _ in range(processes):
+                pool.submit(int)
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _deferring_interrupts() -> Iterator[None]:
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+def _start_worker() -> None:
+    from multiprocessing import parent_process
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # Each core has a process of its own.
+    threading.Thread(target=follow_parent, daemon=True).start()

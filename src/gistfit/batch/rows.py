@@ -1,140 +1,158 @@
-"""Shortening one row of JSON Lines. The row's own text is kept as it was written."""
+"""Shortening one row."""
 
 import json
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from dataclasses import replace
+from typing import Any, cast
 
-from gistfit.errors import EndpointError, FitError, InputError, ModelError, OptionError
-from gistfit.options import CHOICES, Keywords, is_weight
+import gistfit
+from gistfit.batch import boilerplate, templates
+from gistfit.batch.columns import Cells, cell, find, is_blank
+from gistfit.batch.edits import columns_of
+from gistfit.batch.formulas import GUARD, is_formula
+from gistfit.batch.outcome import COPIED, FAILED, SKIPPED, Outcome, Outcomes
+from gistfit.batch.plan import Plan, Target
+from gistfit.batch.row_options import DEPENDENT, own_options
+from gistfit.batch.tables.base import Row
+from gistfit.errors import EndpointError, GistfitError, InputError, ModelError, OptionError
+from gistfit.options import Keywords
 from gistfit.result import Result
 from gistfit.summarizer import Summarizer
 
-FAILED = "failed"
 _MOST_OUTAGES = 5
-# A file must not be able to send its text anywhere.
-_ROW_CHOICES = CHOICES | {"engine": tuple(name for name in CHOICES["engine"] if name != "llm")}
+_MODEL_OPTIONS = ("engine", "model", "weight", "base_url", "timeout")
+# A row's own destination replaces all of these.
+_LIMIT_OPTIONS = ("min", "unit", "parts", "font_size", "link_length")
 
 
-class Outcome(NamedTuple):
-    """An output line, and what the closing report needs to know of it."""
-
-    line: str
-    status: str  # A result's `how`, or FAILED.
-    own_options: tuple[str, ...] = ()
-    error: str = ""
-    is_warned: bool = False
-
-
-@dataclass(frozen=True)
 class RowShortener:
-    summarizer: Summarizer
-    limit: int | None
-    column: str = "text"
-    output_column: str = "summary"
-    adds_status: bool = False
-    reads_row_options: bool = True
-    _outages: list[EndpointError] = field(default_factory=list, init=False)  # In a row.
+    """It holds the loaded models, and is safe to share between threads."""
 
-    def __call__(self, line: str) -> Outcome:
-        line = line.strip()
-        try:
-            row = _parse(line)
-        except InputError as error:
-            unread = line.encode(errors="backslashreplace").decode()
-            return self._failure(json.dumps({"unread_line": unread}, ensure_ascii=False), {}, error)
-        options = _row_options(row) if self.reads_row_options else {}
-        names = tuple(options)
-        try:
-            for suffix in ("", "_error", *(("_status", "_warnings") if self.adds_status else ())):
-                if (name := self.output_column + suffix) in row:
-                    raise InputError(f'the row already has "{name}"; give another --output-column')
-            limit = options.pop("max", self.limit)
-            if limit is None:
-                raise OptionError('the row has no "max", and --max was not given')
-            result = self._summarize(self._text(row), limit, options)
-        except (InputError, OptionError, FitError, EndpointError) as error:
-            return self._failure(line, row, error)._replace(own_options=names)
-        added: dict[str, Any] = {"": result.text}
-        if self.adds_status:
-            added |= {"_status": result.how, "_warnings": result.warnings}
-        return Outcome(
-            self._extended(line, row, added), result.how, names, is_warned=bool(result.warnings)
-        )
+    def __init__(self) -> None:
+        self._summarizers: dict[tuple[Any, ...], Summarizer] = {}
+        self._outages = 0  # In a row.
 
-    def _summarize(self, text: str, limit: int, options: dict[str, Any]) -> Result:
-        """A dead endpoint is given up on, so that the run ends soon with the rows it finished."""
-        if len(self._outages) >= _MOST_OUTAGES:
-            raise EndpointError(f"not tried, after {_MOST_OUTAGES} failures of the endpoint")
+    def __call__(self, plan: Plan, row: Row) -> Outcomes:
+        if row.error:
+            return [Outcome(FAILED, error=row.error)] * len(plan.targets)
+        return [self._outcome(plan, target, row.cells) for target in plan.targets]
+
+    def _outcome(self, plan: Plan, target: Target, cells: Cells) -> Outcome:
+        own = own_options(cells, plan.option_columns, cell(cells, target.source), target.options)
         try:
-            result = self.summarizer.summarize(text, limit, **cast(Keywords, options))
-        except EndpointError as error:
-            self._outages.append(error)
-            raise
+            outcome = self._shorten(plan, _for_row(target, cells, own), cells, target.options)
         except ModelError as error:
-            if "engine" not in options:
+            if "engine" not in own:  # Else the row's engine is not that of --model.
                 raise
-            raise OptionError(str(error)) from error  # The row's engine is not that of --model.
-        if result.engine and len(self._outages) < _MOST_OUTAGES:
-            self._outages.clear()
+            outcome = Outcome(FAILED, error=str(error))
+        except GistfitError as error:
+            hint = '; if "max" is mere data, give --no-row-options'
+            is_data = not isinstance(own.get("max", 0), int)
+            is_transient = isinstance(error, EndpointError)
+            outcome = Outcome(FAILED, error=f"{error}{hint * is_data}", is_transient=is_transient)
+        if outcome.status == SKIPPED:
+            return outcome
+        remarks = [f'used their own "{name}"' for name in own] + [
+            f'had a "{name}" that was taken as data'
+            for name in plan.option_columns
+            if name not in (*own, *DEPENDENT) and not is_blank(cell(cells, name))
+        ]
+        return outcome._replace(remarks=(*remarks, *outcome.remarks))
+
+    def _shorten(self, plan: Plan, target: Target, cells: Cells, given: Keywords) -> Outcome:
+        _check_room(plan, target, cells)
+        is_mending = target.is_into and not is_blank(cell(cells, target.name))
+        column = target.name if is_mending else target.source
+        if is_blank(cell(cells, column)) and (plan.has_header or target.is_into):
+            return Outcome(SKIPPED)
+        text = _text(cells, str(column))
+        if is_mending:
+            if _fits(text, target):
+                return Outcome("unchanged")
+            prefix, suffix = target.options.get("prefix", ""), target.options.get("suffix", "")
+            text = text.removeprefix(prefix).removesuffix(suffix)
+        markup = target.options.get("markup", "auto")
+        rest, markup = boilerplate.without(target.boilerplate, plan.ignored, text, markup)
+        if rest != text and not rest and not is_mending:
+            return Outcome(SKIPPED, warnings=("the text is all boilerplate or ignored",))
+        if rest:
+            target = replace(target, options=target.options | {"markup": markup})
+        outcome = self._written(plan, target, rest or text, given)
+        if outcome.status == "unchanged" and (is_mending or rest != text):
+            return outcome._replace(status="compressed")
+        if outcome.status == "unchanged" and target.is_into:
+            return outcome._replace(status=COPIED)
+        # An overlong value is better left than blanked.
+        return outcome._replace(text=None) if target.is_into and not outcome.text else outcome
+
+    def _written(self, plan: Plan, target: Target, text: str, given: Keywords) -> Outcome:
+        """The summary as its file can hold it."""
+        result = self._summarize(text, target, given)
+        summary = result.text
+        remarks: tuple[str, ...] = ()
+        if plan.text_encoding and plan.guards_formulas and is_formula(summary):
+            summary = GUARD + summary
+            if not _fits(summary, target):
+                prefix = GUARD + target.options.get("prefix", "")
+                target = replace(target, options=target.options | {"prefix": prefix})
+                result = self._summarize(text, target, given)
+                summary = result.text if is_formula(result.text[1:]) else result.text[1:]
+            if summary.startswith(GUARD):
+                remarks = (f"got a leading {GUARD} so as not to run as a formula (--raw-formulas)",)
+        try:
+            summary.encode(plan.text_encoding or "utf-8", "strict" if plan.has_header else "ignore")
+        except UnicodeEncodeError as error:
+            lacked = f"{plan.text_encoding} has no {summary[error.start]!r}"
+            raise InputError(f"{lacked}; save the table as UTF-8") from None
+        return Outcome(result.how, summary, "", result.warnings, result.confidence, remarks)
+
+    def _summarize(self, text: str, target: Target, given: Keywords) -> Result:
+        """A dead endpoint is given up on, so that the run ends soon with the rows it finished."""
+        uses_endpoint = target.options.get("engine") == "llm"
+        if uses_endpoint and self._outages >= _MOST_OUTAGES:
+            raise EndpointError(f"not tried, after {_MOST_OUTAGES} failures of the endpoint")
+        # Outputs with one model share it. The summarizer knows when a row's engine leaves it.
+        model = {name: value for name, value in given.items() if name in _MODEL_OPTIONS}
+        if (key := tuple(model.items())) not in self._summarizers:
+            self._summarizers.setdefault(key, Summarizer(**cast(Keywords, model)))
+        options = cast(Keywords, {k: v for k, v in target.options.items() if (k, v) not in key})
+        try:
+            result = self._summarizers[key].summarize(text, target.limit, **options)
+        except EndpointError:
+            self._outages += 1
+            raise
+        if uses_endpoint and result.engine and self._outages < _MOST_OUTAGES:
+            self._outages = 0
         return result
 
-    def _text(self, row: dict[str, Any]) -> str:
-        alike = (name for name in row if name.strip().lower() == self.column.lower())
-        name = self.column if self.column in row else next(alike, None)
-        if name is None:
-            raise InputError(
-                f'the row has no "{self.column}"; it has: {", ".join(row) or "nothing"}'
-            )
-        if not isinstance(text := row[name], str):
-            raise InputError(f'"{name}" must be a string, not {json.dumps(text)[:40]}')
-        return text
 
-    def _failure(self, line: str, row: dict[str, Any], error: Exception) -> Outcome:
-        added: dict[str, Any] = {"": None, "_error": str(error)}
-        if self.adds_status:
-            added |= {"_status": FAILED, "_warnings": []}
-        return Outcome(self._extended(line, row, added), FAILED, error=str(error))
-
-    def _extended(self, line: str, row: dict[str, Any], added: dict[str, Any]) -> str:
-        """Append to the line's text: parsing and writing it again would respell its numbers."""
-        cells = {self.output_column + suffix: value for suffix, value in added.items()}
-        cells = {name: value for name, value in cells.items() if name not in row}
-        if not cells:
-            return line
-        head = line[:-1].rstrip()
-        return head + ("" if head == "{" else ", ") + json.dumps(cells, ensure_ascii=False)[1:]
+def _for_row(target: Target, cells: Cells, own: dict[str, Any]) -> Target:
+    options: dict[str, Any] = dict(templates.filled(target.options, cells))
+    limit = target.limit
+    if "for" in own and own["for"] != options.get("destination"):
+        limit, options = None, {k: v for k, v in options.items() if k not in _LIMIT_OPTIONS}
+    options |= {"destination" if name == "for" else name: value for name, value in own.items()}
+    limit = options.pop("max", limit)
+    if limit is None and not options.get("destination"):
+        raise OptionError('the row has no "max" or "for", and neither --max nor --for was given')
+    return replace(target, limit=limit, options=cast(Keywords, options))
 
 
-def _parse(line: str) -> dict[str, Any]:
-    try:
-        line.encode()
-        row = json.loads(line)
-    except UnicodeEncodeError:
-        raise InputError("the row is not UTF-8; name its encoding with --encoding") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"the row is not JSON: {getattr(error, 'msg', error)}") from None
-    if not isinstance(row, dict):
-        raise InputError("the row is not a JSON object")
-    return row
+def _check_room(plan: Plan, target: Target, cells: Cells) -> None:
+    if not (plan.has_header or plan.lists_changes):
+        for name in columns_of(plan, target):
+            if name in cells:
+                raise InputError(f'the row already has "{name}"; give another --output-column')
 
 
-def _row_options(row: dict[str, Any]) -> dict[str, Any]:
-    """The row's own options. A catalogue has fields such as "style" and "engine" of its own, so
-    any but `max` counts only when it holds a value that the option takes."""
-    options: dict[str, Any] = {}
-    row = {name.strip().lower(): value for name, value in row.items()} | row
-    for name in ("max", "min"):
-        value = row.get(name)
-        is_digits = isinstance(value, str) and value.strip().isdecimal() and len(value) < 20
-        if is_digits or (isinstance(value, float) and value.is_integer()):
-            value = int(row[name])
-        if type(value) is int or (name == "max" and value not in (None, "")):
-            options[name] = value
-    options |= {
-        name: row[name] for name, choices in _ROW_CHOICES.items() if row.get(name) in choices
-    }
-    if row.get("engine") == "dlc" and is_weight(row.get("weight")):  # Else it is in kilograms.
-        options["weight"] = row["weight"]
-    if isinstance(row.get("strict"), bool):
-        options["strict"] = row["strict"]
-    return options
+def _text(cells: Cells, column: str) -> str:
+    if (name := find(column, cells)) is None:
+        raise InputError(f'the row has no "{column}"; it has: {", ".join(cells) or "nothing"}')
+    if not isinstance(text := cells[name], str):
+        raise InputError(f'"{name}" must be a string, not {json.dumps(text, default=repr)[:40]}')
+    return text
+
+
+def _fits(text: str, target: Target) -> bool:
+    """Whether a finished cell is within the limit."""
+    counted = {k: v for k, v in target.options.items() if k in ("destination", *_LIMIT_OPTIONS)}
+    return gistfit.count(text, target.limit, **cast(Keywords, counted)).fits

@@ -1,54 +1,84 @@
-"""Shortening a stream of rows, in order and on every core."""
+"""Shortening one table: from its rows, through the workers, to its output."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TextIO
+from collections.abc import Callable, Iterator
+from contextlib import closing, nullcontext
+from pathlib import Path
+from typing import NamedTuple
 
-from gistfit.batch.rows import FAILED, RowShortener
-from gistfit.parallel import map_in_order
-
-_ERRORS_LISTED = 5
-
-
-@dataclass
-class Report:
-    statuses: Counter[str] = field(default_factory=Counter)
-    own_options: Counter[str] = field(default_factory=Counter)
-    first_errors: list[str] = field(default_factory=list)
-    warned: int = 0
-
-    def lines(self) -> list[str]:
-        """What to tell the user when the run ends."""
-        counts = ", ".join(f"{count:,} {status}" for status, count in self.statuses.most_common())
-        return [
-            *(f'{_rows(n)} used their own "{name}"' for name, n in self.own_options.items()),
-            *self.first_errors,
-            *[f"{_rows(self.warned)} had warnings, which --status lists"] * bool(self.warned),
-            f"{_rows(self.statuses.total())}: {counts or 'nothing to do'}",
-        ]
+from gistfit.batch import changes
+from gistfit.batch.checkpoint import Checkpoint, open_checkpoint
+from gistfit.batch.chunks import chunked
+from gistfit.batch.edits import edits_of, layout_of
+from gistfit.batch.outcome import Outcomes
+from gistfit.batch.paths import writing
+from gistfit.batch.plan import Plan
+from gistfit.batch.report import Report
+from gistfit.batch.survey import fitted
+from gistfit.batch.tables.base import Row
+from gistfit.batch.tables.opening import FORMATS, UNREAD, format_of, open_table
+from gistfit.batch.workers import Finished, Workers
+from gistfit.errors import InputError, OptionError
 
 
-def run_batch(
-    lines: Iterable[str],
-    output: TextIO,
-    shorten: RowShortener,
-    threads: int | None = None,
-    advance: Callable[[], object] = lambda: None,
-) -> Report:
-    """Write one line for each row, failed or not. Blank lines are no rows."""
-    report = Report()
-    rows = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    for number, outcome in map_in_order(lambda row: (row[0], shorten(row[1])), rows, threads):
-        output.write(outcome.line + "\n")
-        report.statuses[outcome.status] += 1
-        report.own_options.update(outcome.own_options)
-        report.warned += outcome.is_warned and not shorten.adds_status
-        if outcome.status == FAILED and len(report.first_errors) < _ERRORS_LISTED:
-            report.first_errors.append(f"line {number}: {outcome.error}")
-        advance()
-    return report
+class Job(NamedTuple):
+    source: Path
+    output: Path
+    checkpoint: Path | None
 
 
-def _rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"
+class Progress(NamedTuple):
+    advance: Callable[[int], object] = lambda count: None
+    tell: Callable[[str], object] = lambda message: None
+
+
+def check_formats(job: Job, plan: Plan) -> None:
+    read, suffix = format_of(job.source, plan.encoding), job.output.suffix.lower()
+    if suffix not in FORMATS and suffix not in UNREAD:
+        return
+    if plan.lists_changes and FORMATS.get(suffix) not in changes.FORMATS:
+        raise OptionError(f"--only-changed writes .csv, .tsv or .jsonl, not {suffix}")
+    is_sure = job.source.suffix.lower() in FORMATS or suffix != ".tsv"
+    if not plan.lists_changes and FORMATS.get(suffix) != read and is_sure:
+        raise OptionError(f"the output keeps the input's format, {read}, so it cannot be {suffix}")
+
+
+def shorten_table(job: Job, plan: Plan, workers: Workers, progress: Progress) -> list[Report]:
+    """Write the output, and report on each target. The caller removes the checkpoint."""
+    before = _stamp(job.source)
+    table = open_table(job.source, plan)
+    plan = fitted(plan, table)
+    reports = [Report() for _ in plan.targets]
+    chunks = chunked(table.rows(plan.read_columns), plan)
+
+    def check_input() -> None:
+        if _stamp(job.source) != before:
+            raise InputError(f"{job.source} changed during the run; run it again")
+
+    def reported(finished: Finished) -> Iterator[tuple[Row, Outcomes]]:
+        for chunk, all_outcomes in finished:
+            progress.advance(len(chunk.rows))
+            for row, outcomes in zip(chunk.rows, all_outcomes, strict=True):
+                for report, outcome in zip(reports, outcomes, strict=True):
+                    report.add(f"{'row' if plan.has_header else 'line'} {row.number}", outcome)
+                yield row, outcomes
+        check_input()  # A writer asks past the end only if rows were added.
+
+    saving = job.checkpoint and open_checkpoint(job.checkpoint, job.source, plan)
+    with saving or nullcontext(Checkpoint()) as checkpoint:
+        if news := checkpoint.news():
+            progress.tell(news)
+        with writing(job.output) as output, closing(workers(plan, chunks, checkpoint)) as finished:
+            rows = reported(finished)
+            if plan.lists_changes:
+                kind = FORMATS.get(job.output.suffix.lower())
+                changes.write_changes(rows, plan, table, kind, output)
+            else:
+                layout = layout_of(plan)
+                table.write((edits_of(plan, layout, each) for _, each in rows), layout, output)
+            check_input()
+    return reports
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,127 +1,126 @@
 """`gistfit batch`."""
 
-import shutil
 import sys
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any
 
 from tqdm import tqdm
 
-from gistfit.batch.rows import FAILED, RowShortener
-from gistfit.batch.run import run_batch
-from gistfit.cli.arguments import (
-    STANDARD_INPUT,
-    Parser,
-    add_encoding,
-    add_options,
-    chosen_options,
-    count,
-    tell,
-)
-from gistfit.errors import InputError, OptionError
-from gistfit.limits.budget import Budget
-from gistfit.summarizer import Summarizer
+from gistfit.batch import folders, paths
+from gistfit.batch.chunks import is_slow
+from gistfit.batch.outcome import FAILED
+from gistfit.batch.plan import Plan
+from gistfit.batch.report import Report, closing_lines
+from gistfit.batch.run import Job, Progress, check_formats, shorten_table
+from gistfit.batch.survey import Survey, fitted, survey
+from gistfit.batch.tables.opening import open_table
+from gistfit.batch.workers import Workers, local_workers
+from gistfit.cli.arguments import tell
+from gistfit.cli.batch_arguments import parse
+from gistfit.extras import require_extra
 
-_OTHER_FORMATS = (".csv", ".tsv", ".xls", ".xlsx", ".parquet", ".gz", ".zip")
+# Either is a few seconds' work, which repays the start of worker processes.
+_MANY_ROWS = 1000
+_MANY_CHARACTERS = 300_000
 
 
 def run(argv: list[str]) -> int:
-    parser = Parser("gistfit batch", "Add a summary to every row of a JSON Lines file.")
-    add = parser.add_argument
-    add("input", type=Path, help="one JSON object a line; - for standard input")
-    add("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
-    add("--max", type=int, metavar="N", help="the limit for rows with no max of their own")
-    add("--column", default="text", metavar="NAME", help="what to shorten (default: text)")
-    add("--output-column", default="summary", metavar="NAME", help="default: summary")
-    add("--status", action="store_true", help="add each row's status and warnings")
-    add("--no-row-options", action="store_true", help="take a row's max or style for mere data")
-    add("--threads", type=count, metavar="N", help="default: one for each core")
-    add("--quiet", action="store_true", help="show no progress bar")
-    add_options(parser)
-    add_encoding(parser)
-    arguments = parser.parse_args(argv)
-    summarizer = Summarizer(**chosen_options(arguments))
-    if arguments.max is not None:
-        Budget.checked(arguments.max, arguments.min)
-    shorten = RowShortener(
-        summarizer,
-        arguments.max,
-        arguments.column,
-        arguments.output_column,
-        adds_status=arguments.status,
-        reads_row_options=not arguments.no_row_options,
-    )
-    _check_paths(arguments.input, arguments.output)
-    with (
-        _reading(arguments.input, arguments.encoding) as lines,
-        _writing(arguments.output) as output,
-        tqdm(
-            total=_count_rows(lines),
-            unit=" rows",
-            disable=arguments.quiet,
-            mininterval=0.2 if sys.stderr.isatty() else 10,
-        ) as bar,
-    ):
-        report = run_batch(lines, output, shorten, arguments.threads, bar.update)
-    for line in report.lines():
+    arguments, plan = parse(argv)
+    arguments.ray = arguments.ray or bool(arguments.ray_address)
+    if arguments.ray:
+        require_extra("ray", "--ray")
+    is_folder = str(arguments.input) != "-" and arguments.input.is_dir()
+    plan, reports = (_run_folder if is_folder else _run_file)(arguments, plan)
+    for line in closing_lines(plan, reports):
         tell(line)
-    return 1 if report.statuses[FAILED] else 0
+    return 1 if any(report.statuses[FAILED] for report in reports) else 0
 
 
-def _check_paths(source: Path, output: Path | None) -> None:
-    for path in (source, output):
-        if path and path.suffix.lower() in _OTHER_FORMATS:
-            raise OptionError(f"batch reads and writes JSON Lines, not {path.suffix} files")
-    if output is None:
-        return
-    if output.is_dir() or not output.parent.is_dir():
-        raise OptionError(f"cannot write {output}: it must be a file in a folder that exists")
-    for path in (output, _partial(output)):
-        if path.is_file() and source.exists() and path.samefile(source):
-            raise OptionError(f"{path} is the input; choose another output")
+def _run_file(arguments: Namespace, plan: Plan) -> tuple[Plan, list[Report]]:
+    output: Path = arguments.output
+    paths.check_output(arguments.input, output)
+    checkpoint = None if paths.is_stream(output) else paths.checkpoint_of(output)
+    with paths.rereadable(arguments.input) as source:
+        job = Job(source, output, checkpoint)
+        check_formats(job, plan)
+        found = _survey([source], plan)
+        with (
+            _resumable(checkpoint),
+            _workers(arguments, found) as (workers, _),
+            _progress(arguments, found.rows, "rows") as progress,
+        ):
+            reports = shorten_table(job, found.plan, workers, progress)
+    if checkpoint and any(report.flags["transient"] for report in reports):
+        tell("the same command will retry only the rows that the endpoint failed")
+    elif checkpoint:
+        checkpoint.unlink()
+    return found.plan, reports
 
 
-def _partial(output: Path) -> Path:
-    return output.resolve().with_name(output.name + ".partial")
+def _run_folder(arguments: Namespace, plan: Plan) -> tuple[Plan, list[Report]]:
+    folders.check_folders(arguments.input, arguments.output, plan)
+    files = folders.files_in(arguments.input)
+    found = _survey(folders.surveyed(files), plan, scale=len(files) / len(folders.surveyed(files)))
+    plan, reports = found.plan, []
+    with (
+        _resumable(paths.checkpoint_of(arguments.output)),
+        folders.folder_jobs(arguments.input, files, arguments.output) as jobs,
+        _workers(arguments, found) as (workers, cluster),
+        _progress(arguments, len(jobs), "files") as progress,
+    ):
+        if cluster and len(jobs) >= cluster.actors:
+            finished = cluster.work_on_files(plan, jobs)
+        else:
+            finished = folders.work_in_turn(plan, jobs, workers)
+        for each in finished:
+            reports.append(each)
+            progress.advance(1)
+    return plan, folders.merged(reports, plan)
+
+
+def _survey(files: list[Path], plan: Plan, scale: float = 1) -> Survey:
+    tables = [open_table(file, plan) for file in files]
+    found = survey(tables, plan)
+    fitted(found.plan, tables[0])  # A wrong header is refused before any worker starts.
+    for note in found.notes:
+        tell(note)
+    return found._replace(rows=int(found.rows * scale), characters=int(found.characters * scale))
 
 
 @contextmanager
-def _reading(path: Path, encoding: str) -> Iterator[TextIO]:
-    """Bytes that do not decode are let through, so that they fail their own row alone."""
-    is_piped = str(path) == "-"
-    source = STANDARD_INPUT if is_piped else path
+def _workers(arguments: Namespace, found: Survey) -> Iterator[tuple[Workers, Any]]:
+    if arguments.ray:
+        from gistfit.batch.cluster import connected
+
+        with connected(arguments.ray_address, arguments.threads) as cluster:
+            yield cluster.work, cluster
+    else:
+        is_large = found.rows >= _MANY_ROWS or found.characters >= _MANY_CHARACTERS
+        in_processes = is_large and not is_slow(found.plan)
+        with local_workers(arguments.threads, in_processes=in_processes) as workers:
+            yield workers, None
+
+
+@contextmanager
+def _progress(arguments: Namespace, total: int, unit: str) -> Iterator[Progress]:
+    interval = 0.2 if sys.stderr.isatty() else 10
+    with tqdm(total=total, unit=f" {unit}", disable=arguments.quiet, mininterval=interval) as bar:
+
+        def tell_above(message: str) -> None:
+            with tqdm.external_write_mode(sys.stderr):
+                tell(message)
+
+        yield Progress(bar.update, tell_above)
+
+
+@contextmanager
+def _resumable(checkpoint: Path | None) -> Iterator[None]:
     try:
-        with open(
-            source, encoding=encoding, errors="surrogateescape", closefd=not is_piped
-        ) as file:
-            yield file
-    except UnicodeError as error:
-        raise InputError(f"cannot read {path} as {encoding}: {error}") from None
-
-
-@contextmanager
-def _writing(path: Path | None) -> Iterator[TextIO]:
-    """An earlier output is replaced only by a whole new one."""
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    # /dev/stdout looks like a file when the shell has sent it to one.
-    is_stream = path.parent.as_posix() in ("/dev", "/dev/fd") or path.is_fifo()
-    target = path if is_stream else _partial(path)
-    with target.open("a" if is_stream else "w", -1, "utf-8", "backslashreplace", "\n") as file:
-        if not is_stream and path.exists():
-            shutil.copymode(path, target)
-        yield file
-    if not is_stream:
-        target.replace(path.resolve())
-
-
-def _count_rows(file: TextIO) -> int | None:
-    if not file.seekable():
-        return None
-    start = file.tell()
-    rows = sum(1 for line in file if line.strip())
-    file.seek(start)
-    return rows
+        yield
+    except (KeyboardInterrupt, OSError):
+        if checkpoint and checkpoint.exists():
+            tell(f"finished rows are kept in {checkpoint}; the same command resumes")
+        raise

@@ -1,0 +1,1 @@
+"""The formats of table that batch reads and writes."""

@@ -1,0 +1,100 @@
+"""The flags of `gistfit batch`."""
+
+import argparse
+import re
+from itertools import pairwise
+from pathlib import Path
+
+from gistfit.batch.columns import fold
+from gistfit.batch.plan import DEFAULT_SOURCE, Plan, Target
+from gistfit.batch.templates import filled
+from gistfit.cli.arguments import Parser, add_encoding, add_options, chosen_options, count
+from gistfit.errors import OptionError
+from gistfit.summarizer import Summarizer
+
+_AND = "--and"
+_EXAMPLES = """examples:
+  gistfit batch posts.csv -o short.csv --column body --max 155
+  gistfit batch crawl.csv --into "Title 1" --for seo-title --only-changed
+  gistfit batch products.csv -o filled.csv \\
+      --column Title --into "SEO Title" --for seo-title --suffix " | {Vendor}" --and \\
+      --column "Body (HTML)" --into "SEO Description" --for seo-description
+
+--prefix, --suffix and --keep may quote a row's cells, as {Vendor} does.
+After an interruption, the same command resumes."""
+
+
+def parse(argv: list[str]) -> tuple[argparse.Namespace, Plan]:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.input is None:
+        parser.error("name the input file, or - for standard input")
+    cuts = [-1, *(at for at, word in enumerate(argv) if word == _AND), len(argv)]
+    sections = (argv[start + 1 : end] for start, end in pairwise(cuts))
+    targets = tuple(_target(parser.parse_args(section)) for section in sections)
+    if len({fold(target.name) for target in targets}) < len(targets):
+        raise OptionError("each output needs its own --output-column or --into")
+    return arguments, Plan(
+        targets,
+        ignored=tuple(arguments.ignore),
+        drops_boilerplate=not arguments.keep_boilerplate,
+        reads_row_options=not arguments.no_row_options,
+        guards_formulas=not arguments.raw_formulas,
+        adds_status=arguments.status,
+        lists_changes=arguments.only_changed,
+        encoding=arguments.encoding,
+        sheet=arguments.sheet,
+    )
+
+
+def _target(arguments: argparse.Namespace) -> Target:
+    options = chosen_options(arguments)
+    summarizer = Summarizer(**filled(options, {}))
+    if arguments.max is not None or options.get("destination"):
+        summarizer.check(arguments.max)
+    if options.get("model") and options.get("engine") != "llm":
+        options["model"] = Path(arguments.model).resolve()  # A Ray worker has its own folder.
+    name = arguments.into or arguments.output_column
+    if not name.strip():
+        raise OptionError("--output-column needs a name")
+    return Target(arguments.column, name, bool(arguments.into), arguments.max, options)
+
+
+def _parser() -> Parser:
+    parser = Parser("gistfit batch", "Shorten a column of a table, row by row.", _EXAMPLES)
+    add = parser.add_argument
+    formats = "CSV, TSV, JSON Lines, Excel or Parquet, a folder, or - for standard input"
+    add("input", type=Path, nargs="?", help=formats)
+    add("--column", metavar="NAME", help=f"what to shorten (default: {DEFAULT_SOURCE})")
+    add_one = parser.add_mutually_exclusive_group().add_argument
+    add_one("--output-column", default="summary", metavar="NAME", help="default: summary")
+    add_one("--into", metavar="NAME", help="fill this column's blanks and mend its long values")
+    add("--max", type=int, metavar="N", help="the limit for rows with no max of their own")
+    add_options(parser)
+    add(_AND, action="store_true", help="begin another output, with options of its own")
+    add = parser.add_argument_group("the whole run").add_argument
+    add("-o", "--output", type=Path, default="-", metavar="FILE", help="default: standard output")
+    add("--status", action="store_true", help="add each row's status, confidence and warnings")
+    add("--only-changed", action="store_true", help="write a list of before and after instead")
+    add("--keep-boilerplate", action="store_true", help="keep sentences that most rows repeat")
+    ignore = "leave out sentences that match this regular expression; may be repeated"
+    add("--ignore", type=_pattern, action="append", default=[], metavar="PATTERN", help=ignore)
+    add("--no-row-options", action="store_true", help="take a row's max or style for mere data")
+    add("--raw-formulas", action="store_true", help="in CSV, put no ' before a leading = + - @")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first with the columns)")
+    add("--threads", type=count, metavar="N", help="workers (default: one for each core)")
+    add("--ray", action="store_true", help="run on Ray, started on this machine")
+    add("--ray-address", metavar="HOST:PORT", help="run on the Ray cluster at this address")
+    add("--quiet", action="store_true", help="show no progress bar")
+    add_encoding(parser)
+    return parser
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        pattern = re.compile(text, re.IGNORECASE)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is no regular expression: {error}") from None
+    if pattern.search(""):
+        raise argparse.ArgumentTypeError(f"{text!r} matches every sentence; write a bar as \\|")
+    return pattern
