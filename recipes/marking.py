@@ -38,7 +38,9 @@ def write_sheets(model: str, texts: Path, folder: Path) -> None:
         for number, row in enumerate(sheet, 1):
             text, limits = row["text"], limits_for(row["text"], chance)
             row["limits"] = [limit for limit, _ in limits]
-            row["outputs"] = [summarizer.summarize(text, n, style=style).text for n, style in limits]
+            row["outputs"] = [
+                summarizer.summarize(text, n, style=style).text for n, style in limits
+            ]
             lines = map("{} [{}] {}\n".format, "abcd", row["limits"], row["outputs"])
             flat = " ".join(text.replace("\n\n", " ¶ ").split())
             entries.append(f"#{number} {flat}\n{''.join(lines)}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from gistfit.cli.arguments import Parser, add_columns, amount, count
 
 _OWN_FLAGS = {
-    "compress": {"init", "batch_tokens", "head_rate", "documents"},
+    "compress": {"init", "batch_tokens", "head_rate", "documents", "layers"},
     "nacc": {"init", "batch_tokens", "head_rate", "published", "unsupervised", "max"},
     "dlc": {"batch_examples", "input_characters", "rank", "preset", "generated_only"},
     "rewrite": {"init", "batch_examples", "head_rate", "input_characters", "rank"},
@@ -47,6 +47,9 @@ def parse(argv: list[str]) -> argparse.Namespace:
     add("--threads", type=count, metavar="N", help="default: one for each core")
     add = parser.add_argument_group("compress").add_argument
     add("--documents", type=Path, metavar="FILE", help="more pairs, for the sentence picker alone")
+    add(
+        "--layers", type=count, metavar="N", help="keep only the encoder's lowest layers, for speed"
+    )
     add = parser.add_argument_group("nacc").add_argument
     add("--published", action="store_true", help="the paper's network and schedule, from scratch")
     add("--max", type=count, metavar="N", help="the limit that validation decodes to (default: 50)")

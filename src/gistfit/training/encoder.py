@@ -19,7 +19,8 @@ class Encoder(nn.Module):
 
     table: Tensor
 
-    def __init__(self, base: str, dropout: float = 0.0) -> None:
+    def __init__(self, base: str, dropout: float = 0.0, layers: int | None = None) -> None:
+        """With `layers`, only that many of the base's lowest layers are kept."""
         super().__init__()
         logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -41,6 +42,8 @@ class Encoder(nn.Module):
             "table", self.body.get_input_embeddings().weight.data, persistent=False
         )
         self.body.set_input_embeddings(None)
+        self.body.encoder.layer = self.body.encoder.layer[:layers]
+        self.layers = len(self.body.encoder.layer)
         self.width: int = self.body.config.hidden_size
 
     def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:

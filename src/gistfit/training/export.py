@@ -61,8 +61,11 @@ def export_graph(
     return bytes(model.SerializeToString())
 
 
-def restore_weights(network: nn.Module, folder: ModelFolder) -> None:
-    """Load a model's weights from its checkpoint, or failing that from its int8 graph."""
+def restore_weights(network: nn.Module, folder: ModelFolder, new: tuple[str, ...] = ()) -> None:
+    """Load a model's weights from its checkpoint, or failing that from its int8 graph.
+
+    Only weights whose names begin with one of `new` may be missing.
+    """
     if (folder.path / CHECKPOINT).exists():
         state = read_checkpoint(folder.path / CHECKPOINT)
         weights = state["best"] or state["network"]
@@ -72,7 +75,7 @@ def restore_weights(network: nn.Module, folder: ModelFolder) -> None:
         missing, _ = network.load_state_dict(weights, strict=False)
     except RuntimeError as error:
         raise ModelError(f"the weights in {folder.path} do not fit this network") from error
-    if missing:
+    if missing := [name for name in missing if not name.startswith(new)]:
         raise ModelError(f"{folder.path} lacks the weight {missing[0]}")
 
 

@@ -9,8 +9,9 @@ from typing import Any
 import torch
 
 from gistfit.errors import ModelError, OptionError
-from gistfit.models.folder import MANIFEST, ModelFolder, write_folder
+from gistfit.models.folder import MANIFEST, OTHER_LANGUAGES, ModelFolder, write_folder
 from gistfit.pairs import Pair
+from gistfit.text.source import Source
 from gistfit.training.card import write_card
 from gistfit.training.encoder import DEFAULT_BASE
 from gistfit.training.loop import CHECKPOINT, Progress, Schedule, Task, Trainer
@@ -28,6 +29,7 @@ class Job:
     schedule: Schedule = field(default_factory=Schedule)
     base: str = DEFAULT_BASE
     dropout: float = 0.1
+    layers: int | None = None  # Of the encoder to keep.
     init: ModelFolder | None = None  # A model to go on from.
     credits: str = ""  # Markdown for the card: whose the data is, and on what terms.
     device: str = "auto"
@@ -56,7 +58,7 @@ class Job:
         self.output.mkdir(parents=True, exist_ok=True)
         digest = hashlib.sha256((type(task.network).__name__ + variant).encode())
         batch = self.schedule.batch_examples or self.schedule.batch_tokens
-        for part in (self.base, self.schedule.seed, batch, *self.pairs):
+        for part in (self.base, self.layers, self.schedule.seed, batch, *self.pairs):
             digest.update(repr(part).encode(errors="replace"))
         if self.init:
             digest.update(str(self.init.history).encode())
@@ -83,5 +85,9 @@ class Job:
     def write(
         self, history: list[dict[str, Any]], settings: Mapping[str, Any], files: Mapping[str, bytes]
     ) -> None:
+        sample = self.pairs[:: len(self.pairs) // 1000 + 1]
+        foreign = sum(not Source(pair.text).is_english for pair in sample)
+        if 10 * foreign > len(sample) or (self.init and self.init.settings.get(OTHER_LANGUAGES)):
+            settings = {**settings, OTHER_LANGUAGES: True}
         card = write_card(self.engine, settings["base"], history)
         write_folder(self.output, self.engine, settings, history, files, card)

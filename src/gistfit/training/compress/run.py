@@ -32,9 +32,11 @@ _EXAMPLE = "The exporter traces one example. Its sizes must all differ, and be m
 def train_compress(job: Job, documents: Sequence[Pair] = ()) -> None:
     """`documents` teach the sentence picker alone, which is far cheaper than the link scorer."""
     torch.manual_seed(job.schedule.seed)
-    network = LinkNetwork(Encoder(job.base, job.dropout))
+    parsed_before = bool(job.init and job.init.settings.get("parses"))
+    parses = parsed_before or any(pair.arcs for pair in job.pairs)
+    network = LinkNetwork(Encoder(job.base, job.dropout, job.layers), parses)
     if job.init:
-        restore_weights(network, job.init)
+        restore_weights(network, job.init, new=() if parsed_before else ("parser.", "severed."))
     pieces = PieceTable.quantize(network.encoder.tokenizer, network.encoder.table.numpy())
     pairs, documents = _cleaned(job.pairs), _cleaned(documents)
     start = job.init.read(PICKER) if job.init else None
@@ -55,7 +57,9 @@ def train_compress(job: Job, documents: Sequence[Pair] = ()) -> None:
         COMMON_WORDS: json.dumps(sorted(common)).encode(),
         **pieces.files(),
     }
-    job.save(progress, {"base": job.base}, files)
+    job.save(
+        progress, {"base": job.base, "layers": network.encoder.layers, "parses": parses}, files
+    )
 
 
 def common_words(pairs: Sequence[Pair]) -> set[str]:
@@ -66,7 +70,11 @@ def common_words(pairs: Sequence[Pair]) -> set[str]:
 
 
 def _cleaned(pairs: Sequence[Pair]) -> list[Pair]:
-    return [replace(pair, text=clean(pair.text, "auto").text) for pair in pairs]
+    return [_with_text(pair, clean(pair.text, "auto").text) for pair in pairs]
+
+
+def _with_text(pair: Pair, text: str) -> Pair:
+    return pair if text == pair.text else replace(pair, text=text, arcs=())
 
 
 def _narrowed(pairs: Sequence[Pair], picker: Picker) -> Iterator[Pair]:
@@ -82,7 +90,7 @@ def _narrowed(pairs: Sequence[Pair], picker: Picker) -> Iterator[Pair]:
         chosen = shortlist(source, picker.scores(source)[style_of(pair.summaries[0])], limit)
         lines = (("\n\n" if s.opens_line else " ") + source.line(s, finished=False) for s in chosen)
         if any(source.words(sentence) for sentence in chosen):
-            yield replace(pair, text="".join(lines).strip())
+            yield _with_text(pair, "".join(lines).strip())
 
 
 def _export(network: LinkNetwork, pieces: PieceTable) -> bytes:

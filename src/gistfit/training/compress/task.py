@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
 
-from gistfit.engines.compress.knapsack import ChainTable
+from gistfit.engines.compress.knapsack import ChainTable, Link
 from gistfit.engines.compress.passage import JOINTS, SPACE, STYLES, Passage, describe
 from gistfit.engines.pieces import Ints
 from gistfit.evaluation import rouge
@@ -17,10 +18,13 @@ from gistfit.text.words import words_of
 from gistfit.training.compress.labels import find_chain, overlap_rewards, style_of
 from gistfit.training.compress.network import LinkNetwork
 from gistfit.training.compress.partition import log_partition
+from gistfit.training.compress.syntax import Parse, parse_loss
 from gistfit.training.encoder import pad
 
 _SLACK = 1.2
 _OVERLAP_WEIGHT = 0.6
+_PARSE_WEIGHT = 0.2
+_MARGIN = 1.0
 
 
 class CompressTask:
@@ -38,8 +42,8 @@ class CompressTask:
 
     def loss(self, batch: Sequence[int], step: int) -> Tensor:
         pairs, chance = [self._pairs[index] for index in batch], random.Random(step)
-        losses = []
-        for pair, (passage, scores) in zip(pairs, self._read(pairs), strict=True):
+        losses, other_losses = [], []
+        for pair, (passage, scores, parse) in zip(pairs, self._read(pairs), strict=True):
             limits = pair.limits or [
                 int(len(s) * chance.uniform(1, _SLACK)) for s in pair.summaries
             ]
@@ -47,13 +51,16 @@ class CompressTask:
                 loss = summary_loss(passage, scores, summary, limit)
                 if loss is not None:
                     losses.append(loss)
-        return torch.stack(losses).mean() if losses else torch.zeros(())
+            if parse and pair.arcs:
+                other_losses.append(_PARSE_WEIGHT * parse_loss(parse, passage, pair.arcs))
+            other_losses += ranking_losses(passage, scores, pair)
+        return torch.stack(losses + other_losses).sum() / len(losses) if losses else torch.zeros(())
 
     def validate(self) -> float | None:
         """Mean ROUGE-1 of the best chain at each summary's limit, before any rule."""
         marks = []
         for pair in self._validation:
-            [(passage, scores)] = self._read([pair])
+            [(passage, scores, _)] = self._read([pair])
             limits = pair.limits or [len(summary) for summary in pair.summaries]
             for summary, limit in zip(pair.summaries, limits, strict=True):
                 style = style_of(summary)
@@ -66,7 +73,7 @@ class CompressTask:
                 marks.append(rouge.score(text, [summary]).rouge1.f1)
         return 100 * float(np.mean(marks)) if marks else None
 
-    def _read(self, pairs: Sequence[Pair]) -> list[tuple[Passage, Tensor]]:
+    def _read(self, pairs: Sequence[Pair]) -> list[tuple[Passage, Tensor, Parse | None]]:
         network, device = self.network, self._device
         passages = [
             Passage.of(source, source.sentences) for source in (Source(p.text) for p in pairs)
@@ -80,7 +87,7 @@ class CompressTask:
                 network.score(row.float(), *(torch.from_numpy(a).to(device) for a in each[2:]))
                 for row, each in zip(states, features, strict=True)
             ]
-        return list(zip(passages, scores, strict=True))
+        return [(passage, *each) for passage, each in zip(passages, scores, strict=True)]
 
 
 def summary_loss(passage: Passage, scores: Tensor, summary: str, limit: int) -> Tensor | None:
@@ -99,11 +106,38 @@ def summary_loss(passage: Passage, scores: Tensor, summary: str, limit: int) -> 
     if log_z is None:
         return None
     if chain:
-        nodes = [0, *(link.node for link in chain), len(costs) - 1]
-        return log_z - scores[nodes[:-1], nodes[1:], [*(link.joint for link in chain), SPACE]].sum()
+        return log_z - _chain_score(scores, chain)
     rewards = torch.from_numpy(overlap_rewards(passage, words)).to(classes)
     rewarded = log_partition(classes + rewards[..., None], costs, room)
     return None if rewarded is None else _OVERLAP_WEIGHT * (log_z - rewarded)
+
+
+def ranking_losses(passage: Passage, scores: Tensor, pair: Pair) -> list[Tensor]:
+    """Each rejected summary must score below the good ones that fit about wherever it does."""
+
+    def scored(summaries: Sequence[str]) -> list[tuple[str, Tensor]]:
+        chains = ((each, find_chain(passage, words_of(each))) for each in summaries)
+        return [
+            (summary, _chain_score(scores[:, :, STYLES.index(style_of(summary))], chain))
+            for summary, chain in chains
+            if chain
+        ]
+
+    accepted, losses = scored(pair.summaries if pair.rejected else ()), []
+    for faulty, score in scored(pair.rejected):
+        rivals = [
+            rival
+            for good, rival in accepted
+            if style_of(good) == style_of(faulty) and len(good) <= _SLACK * len(faulty)
+        ]
+        if rivals:
+            losses.append(softplus(score + _MARGIN - torch.stack(rivals).logsumexp(0)))
+    return losses
+
+
+def _chain_score(scores: Tensor, chain: Sequence[Link]) -> Tensor:
+    nodes = [0, *(link.node for link in chain), len(scores) - 1]
+    return scores[nodes[:-1], nodes[1:], [*(link.joint for link in chain), SPACE]].sum()
 
 
 def _costs(passage: Passage) -> Ints:
