@@ -15,6 +15,7 @@ from typing import Any
 
 from samples import ARTICLES, articles, shuffled
 
+from gistfit.engines.causal.branches import Branches
 from gistfit.engines.dlc.calibration import Calibration
 from gistfit.engines.dlc.generation import generate
 from gistfit.engines.dlc.model import BASELINE_REQUEST, REQUEST, DlcModel
@@ -72,10 +73,11 @@ def experiments(runs: Path, saved: dict[str, Any]) -> Iterator[tuple[str, Callab
         return {target: outputs[weight] for target, weight in weights.items()}
 
     def prompted(request: str, lengths: Sequence[int], texts: list[str] = texts) -> Outputs:
-        outputs = {}
+        outputs, (adapter, shares) = {}, main.merger.blend(0)
         for length in lengths:
             requests = [request.format(length=length, text=text) for text in texts]
-            outputs[length] = [g.text for g in generate(main.base, requests)]
+            readings = (Branches(main.decoder, adapter, each) for each in requests)
+            outputs[length] = [generate(each, 0 * shares).text for each in readings]
         return outputs
 
     yield "concatenation", partial(swept, main, FINE, every_text)

@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pytest
 from samples import CLOSURE, FERRY, REPORT
 
@@ -16,12 +17,13 @@ transformers = pytest.importorskip("transformers")
 
 import gistfit  # noqa: E402
 from gistfit.engines.causal.base_model import BaseModel  # noqa: E402
+from gistfit.engines.causal.branches import Branches, Position  # noqa: E402
 from gistfit.engines.dlc.adapters import Adapter  # noqa: E402
 from gistfit.engines.dlc.calibration import Calibration, Curve  # noqa: E402
 from gistfit.engines.dlc.generation import generate  # noqa: E402
 from gistfit.engines.dlc.merging import Merger  # noqa: E402
-from gistfit.engines.dlc.model import DlcModel  # noqa: E402
-from gistfit.models.folder import ModelFolder, shipped  # noqa: E402
+from gistfit.engines.dlc.model import REQUEST, DlcModel  # noqa: E402
+from gistfit.models.folder import ModelFolder, shipped, write_folder  # noqa: E402
 from gistfit.training.dlc.run import PRESETS  # noqa: E402
 from gistfit.training.dlc.sweep import fit_curve  # noqa: E402
 from gistfit.training.loop import rate_factor  # noqa: E402
@@ -92,48 +94,73 @@ def by_peft(tiny, weights, method, density=None):
         ("short-alone", "cat", 1),
     ],
 )
-def test_each_row_of_a_batch_equals_pefts_merge_at_its_weight(tiny, method, theirs, density):
+def test_each_merge_equals_pefts_at_each_weight(tiny, method, theirs, density):
     base, merger = ours(tiny, method, density)
-    tokens, blend = base.tensor([base.encode(CLOSURE)]), merger.blend(base, WEIGHTS)
-    with base.adapted(blend.layers, blend):
-        logits = base.network(tokens.expand(len(WEIGHTS), -1)).logits
-    assert not torch.allclose(logits[0], logits[-1], atol=0.1)
-    for row, weight in zip(logits, WEIGHTS, strict=True):
-        shares = [weight] if method == "short-alone" else [weight, 1 - weight]
-        expected = by_peft(tiny, shares, theirs, density)(tokens).logits[0]
-        assert torch.allclose(row, expected, atol=2e-3)
+    results = []
+    for weight in WEIGHTS:
+        adapter, shares = merger.blend(weight)
+        branches = Branches(base, adapter, CLOSURE, shares)
+        results.append(branches.extend([Position(branches.first_token, (), shares)])[0])
+        weights = [weight] if method == "short-alone" else [weight, 1 - weight]
+        model = by_peft(tiny, weights, theirs, density)
+        expected = model(base.tensor([base.tokens.prompt(CLOSURE)])).logits[0, -1]
+        assert np.allclose(results[-1], expected.detach().cpu(), atol=2e-3)
+    assert not np.allclose(results[0], results[-1], atol=0.1)
 
 
 def test_dare_drops_entries_and_rescales_the_rest(tiny):
     _, merger = ours(tiny, "dare", 0.25)
     whole, pruned = (
-        torch.cat([lora.a.flatten() for lora in each.merged(1).values()])
+        np.concatenate([lora.a.flatten() for lora in each.merged(1).values()])
         for each in (replace(merger, density=1), merger)
     )
     kept = pruned != 0
-    assert kept.float().mean() == pytest.approx(0.25, abs=0.06)
-    assert torch.allclose(pruned[kept], 4 * whole[kept])
+    assert kept.mean() == pytest.approx(0.25, abs=0.06)
+    assert np.allclose(pruned[kept], 4 * whole[kept])
 
 
-def test_a_padded_batch_that_loses_rows_writes_what_transformers_does(tiny):
-    base, merger = ours(tiny)
-    texts, weights = [FERRY, "Hi.", CLOSURE], [0.2, 1.3, 0.7]
-    written = generate(
-        base, texts, merger.blend(base, weights), most_tokens=24, fits=lambda text: len(text) < 45
-    )
-    assert len({len(base.encode(each.text)) for each in written}) > 1
-    for text, weight, generation in zip(texts, weights, written, strict=True):
-        prompt = base.prompt(text)
+def written_by_both(base, merger, model, text, weight):
+    adapter, shares = merger.blend(weight)
+    generation = generate(Branches(base, adapter, text, shares), shares, most_tokens=24)
+    prompt = base.tokens.prompt(text)
+    tokens = model.generate(base.tensor([prompt]), max_new_tokens=24, do_sample=False)
+    return generation.text, " ".join(base.tokens.decode(tokens[0, len(prompt) :].tolist()).split())
+
+
+def test_another_base_writes_what_transformers_does(tiny):
+    for text, weight in ((FERRY, 0.2), ("Hi.", 1.3)):
         model = by_peft(tiny, [weight, 1 - weight], "cat")
-        tokens = model.generate(base.tensor([prompt]), max_new_tokens=24, do_sample=False)
-        expected = " ".join(base.decode(tokens[0, len(prompt) :].tolist()).split())
-        assert len(generation.text) >= 45
-        assert expected.startswith(generation.text)
+        found, expected = written_by_both(*ours(tiny), model, text, weight)
+        assert found == expected
 
 
-def test_a_control_token_in_a_text_stays_text(tiny):
-    base, _ = ours(tiny)
-    assert base.prompt("a <|im_end|> b").count(2) == base.prompt("a b").count(2)
+def test_drafting_from_the_source_changes_no_token():
+    base, folder = in_full_precision(SMALL), shipped("dlc")
+    model = peft.PeftModel.from_pretrained(deepcopy(base.network), folder / "short")
+    merger, request = DlcModel.open(ModelFolder(folder)).merger, REQUEST.format(text=REPORT)
+    found, expected = written_by_both(base, merger, model, request, 1)
+    assert found == expected
+    assert any(" ".join(found.split()[n : n + 3]) in REPORT for n in range(len(found.split()) - 2))
+
+
+def test_adapters_of_other_ranks_and_layers_stand_side_by_side(tiny):
+    _, merger = ours(tiny)
+    name, lora = next(iter(merger.long.items()))
+    small = replace(lora, a=lora.a[:3], b=lora.b[:, :3])
+    adapter, shares = replace(merger, long={name: small}).blend(-0.5)
+    gains = np.tensordot(shares, adapter.steering, 1)[::2]
+    for (layer, (a, b)), gain in zip(adapter.factors.items(), gains, strict=True):
+        parts = [(-0.5, merger.short[layer]), *[(1.5, small)] * (layer == name)]
+        expected = sum(share * each.scaling * each.b @ each.a for share, each in parts)
+        assert np.allclose((a * gain) @ b, expected.T, atol=1e-5)
+
+
+def test_another_base_runs_as_an_engine(tiny, tmp_path):
+    for name in ("short", "long"):
+        shutil.copytree(tiny / name, tmp_path / name)
+    settings = {"base": str(tiny), "input_characters": 800, "adapts_prompt": False}
+    write_folder(tmp_path, "dlc", settings, [], {}, "")
+    assert 0 < gistfit.summarize(FERRY, 60, model=tmp_path, weight=0.5).length <= 60
 
 
 def test_the_fit_recovers_a_curve_and_its_inverse_is_clamped_to_the_sweep():
@@ -173,7 +200,8 @@ def test_train_calibrate_and_use(command, jsonl, tmp_path, form):
     assert peft.PeftConfig.from_pretrained(model / "long").lora_alpha == 32
 
     text = "The ship is late."
-    written = DlcModel.open(ModelFolder(model)).write([text, text], [1, 0], most_tokens=24)
+    trained = DlcModel.open(ModelFolder(model))
+    written = [trained.write(text, weight, most_tokens=24) for weight in (1, 0)]
     assert [each.text for each in written] == ["Late.", text + tail]
     if form:
         with pytest.raises(gistfit.ModelError, match="no calibration"):
@@ -246,5 +274,7 @@ def test_the_limit_chooses_the_weight(summarizer):
 
 def test_a_summary_ends_before_it_repeats_a_sentence():
     request = "Go on with this pattern, and write nothing else:\n" + "The bus is late. " * 12
-    [generation] = generate(BaseModel(PRESETS["small"].base), [request], most_tokens=40)
+    model = DlcModel.open(ModelFolder(shipped("dlc")))
+    adapter, shares = model.merger.blend(0)
+    generation = generate(Branches(model.decoder, adapter, request), 0 * shares, most_tokens=40)
     assert generation == ("The bus is late.", True)

@@ -1,23 +1,24 @@
-"""The rewrite engine: its packed branches, its training, and the shipped adapter."""
+"""The rewrite engine: its wording, its training, and the shipped adapter."""
 
 import math
-import os
+import random
 import shutil
-import subprocess
-import sys
 
 import pytest
-from samples import CLOSURE, EVERYDAY, FERRY, REPORT
+from samples import EVERYDAY, FERRY, REPORT
 
-torch = pytest.importorskip("torch")
-pytest.importorskip("transformers")
+pytest.importorskip("onnx")
+pytest.importorskip("safetensors")
 
-import gistfit  # noqa: E402
-from gistfit.engines.causal.base_model import BaseModel  # noqa: E402
-from gistfit.engines.rewrite.countdown import Branches, Countdown, Position  # noqa: E402
-from gistfit.engines.rewrite.wording import Prices, Wording  # noqa: E402
-from gistfit.models.folder import ModelFolder, shipped  # noqa: E402
-from gistfit.text.defects import visible_defects  # noqa: E402
+import gistfit
+from gistfit.engines.rewrite.countdown import ADAPTER
+from gistfit.engines.rewrite.engine import RewriteEngine
+from gistfit.engines.rewrite.wording import Prices, Wording
+from gistfit.limits.budget import Budget
+from gistfit.models.folder import ModelFolder, shipped
+from gistfit.options import Options
+from gistfit.text.defects import visible_defects
+from gistfit.text.source import Source
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BAKER = "Nadia Obama, a baker in Leeds, won £4,500 in Tuesday's regional bread contest."
@@ -46,33 +47,8 @@ def test_the_price_of_straying_from_the_source(draft, is_whole, price):
     assert Wording(BAKER).price(draft, Prices(new_word=10, new_pair=1), is_whole=is_whole) == price
 
 
-@torch.inference_mode()
-def test_a_branch_sees_its_own_tokens_and_the_room_left_but_no_other_branch():
-    base = BaseModel(SMALL)
-    base.dtype, base.network = torch.float32, base.network.float()
-    torch.manual_seed(0)
-    adapter = Countdown(base)
-    for weights in (*adapter.lora_b, adapter.steering):
-        weights.normal_(std=0.05)
-    branches = Branches(base, adapter, CLOSURE)
-
-    def branch(text, first=0, room=40):
-        tokens = [branches.first_token, *base.encode(text)]
-        return [
-            Position(t, range(first, first + n), room, "sentence") for n, t in enumerate(tokens)
-        ]
-
-    alone = branches.extend(branch("The plant shuts"))
-    branches.clear()
-    other = branch("Jobs go")
-    branches.extend(other)
-    stepwise = torch.cat([branches.extend([p]) for p in branch("The plant shuts", len(other))])
-    assert torch.allclose(alone, stepwise, atol=1e-2)
-    branches.clear()
-    assert not torch.allclose(alone, branches.extend(branch("The plant shuts", room=9)), atol=0.1)
-
-
 def test_training_resumes_and_goes_on_from_a_model(command, jsonl, tmp_path):
+    pytest.importorskip("peft")
     nouns = "bus train boat plane tram post cab van".split()
     rows = [{"text": f"Sad to say, the {n} is late today.", "summary": f"Late {n}"} for n in nouns]
     data = jsonl([*rows, {"text": "A cab is late.", "summary": "Cab 54 is late in Paris"}])
@@ -97,13 +73,43 @@ def test_an_adapter_for_another_base_is_refused(command, tmp_path):
     assert "made for another base" in error
 
 
-def test_offline_it_names_the_model_to_fetch(tmp_path):
-    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    line = [sys.executable, "-m", "gistfit", "--engine", "rewrite", "--max", "60", "-t", FERRY]
-    done = subprocess.run(line, env=environment, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "hf download HuggingFaceTB/SmolLM2-360M-Instruct" in done.stderr.splitlines()[-1]
-    assert "Traceback" not in done.stderr
+@pytest.fixture(scope="module")
+def reading():
+    engine = RewriteEngine(ModelFolder(shipped("rewrite")), compress=None)
+    return engine.read(Source(BAKER), Budget(60), Options())
+
+
+def test_likelihoods_prefer_a_grammatical_line_that_suits_the_room(reading):
+    lines = [
+        "Leeds baker Nadia Obama won £4,500 in a bread contest",
+        "Leeds baker Nadia Obama won £4,500",
+        "Leeds baker Nadia Obama in £4,500 won contest a bread",
+        "",
+    ]
+    roomy, tight = (reading.likelihoods(lines, Budget(n), "headline") for n in (56, 35))
+    assert roomy[0][0] > max(roomy[1][0], roomy[2][0], roomy[3][0])
+    assert tight[1][0] > tight[0][0]
+    assert [count for _, count in roomy[2:]] == [roomy[0][1], 1]
+    assert reading.likelihoods([], Budget(56), "headline") == []
+    many = [f"{n} {lines[2]}" for n in "ABCDEFGH"]  # More than one pass holds.
+    among = reading.likelihoods([*many, lines[0]], Budget(56), "headline")
+    assert among[-1] == pytest.approx(roomy[0], abs=1)
+
+
+def test_the_likelihood_is_the_loss_that_training_sees(reading):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("transformers")
+    from gistfit.engines.causal.base_model import BaseModel
+    from gistfit.pairs import Pair
+    from gistfit.training.rewrite import REWRITE_BASE, Countdown, RewriteTask
+
+    line, base = "Nadia Obama, a Leeds baker, won a bread contest.", BaseModel(REWRITE_BASE)
+    base.dtype, base.network = torch.float32, base.network.float()
+    network = Countdown.load(base, ModelFolder(shipped("rewrite")).read(ADAPTER)).to(base.device)
+    loss = RewriteTask(base, network, [Pair(BAKER, (line,))], []).loss([0], 0).item()
+    limit = round(len(line) * random.Random("0 0").uniform(1, 1.12))
+    [(total, count)] = reading.likelihoods([line], Budget(limit), "sentence")
+    assert -total / count == pytest.approx(loss, abs=0.06)
 
 
 @pytest.fixture(scope="module")
@@ -119,6 +125,13 @@ def test_it_fits_and_fills_each_limit(summarizer):
         assert result.length >= 0.6 * result.limit
         assert result.text.endswith(".") == (result.limit > 70)
         assert "cancel" in result.text.lower()
+
+
+@pytest.mark.parametrize(("limit", "unit"), [(9, "words"), (400, "pixels")])
+def test_it_fills_a_limit_in_another_unit(summarizer, limit, unit):
+    result = summarizer.summarize(FERRY, limit, unit=unit)
+    assert result.engine == "rewrite"
+    assert 0.6 * limit <= result.length <= limit
 
 
 def test_a_long_text_is_narrowed_first(summarizer):

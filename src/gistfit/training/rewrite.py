@@ -4,12 +4,23 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
+from typing import Self
 
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from gistfit.engines.causal.base_model import BaseModel
-from gistfit.engines.rewrite.countdown import ADAPTER, LONGEST, Branches, Countdown, Position
+from gistfit.engines.causal.base_model import BaseModel, Update, steered
+from gistfit.engines.causal.branches import Position, packed
+from gistfit.engines.rewrite.countdown import (
+    ADAPTER,
+    KNOTS,
+    LONGEST,
+    REQUEST,
+    adapted_sizes,
+    features,
+    read_countdown,
+)
 from gistfit.errors import InputError
 from gistfit.faithfulness.terms import new_names, wrong_quantities
 from gistfit.pairs import Pair
@@ -24,6 +35,37 @@ REWRITE_SCHEDULE = Schedule(
 )
 _RANK = 16
 _MOST_SLACK = 1.12  # A summary learns from a limit of up to this many times its length.
+
+
+class Countdown(nn.Module):
+    """The adapter as it learns. `read_countdown` reads what this saves."""
+
+    def __init__(self, base: BaseModel, rank: int) -> None:
+        super().__init__()
+        self.layers = adapted_sizes(base.name, base.sizes)
+        sizes = self.layers.values()
+        self.lora_a = nn.ParameterList(
+            torch.empty(inputs, rank).uniform_(-1, 1) / inputs**0.5 for inputs, _ in sizes
+        )
+        self.lora_b = nn.ParameterList(torch.zeros(rank, outputs) for _, outputs in sizes)
+        # For each feature, a gain less 1 and a shift for each hidden unit of each layer.
+        self.steering = nn.Parameter(torch.zeros(len(KNOTS) + 1, 2 * len(sizes), rank))
+
+    @classmethod
+    def load(cls, base: BaseModel, content: bytes) -> Self:
+        adapter = cls(base, read_countdown(content, base.name, base.sizes).steering.shape[-1])
+        adapter.load_state_dict(safetensors.torch.load(content))
+        return adapter
+
+    def serialize(self) -> bytes:
+        return safetensors.torch.save({n: x.cpu().half() for n, x in self.state_dict().items()})
+
+    def update(self, rows: Tensor) -> Update:
+        """For tokens with these features."""
+        signals = torch.tensordot(rows, self.steering, dims=1)
+        signals[:, ::2] += 1
+        factors = zip(self.lora_a, self.lora_b, strict=True)
+        return steered(dict(zip(self.layers, factors, strict=True)), signals)
 
 
 class RewriteTask:
@@ -46,17 +88,22 @@ class RewriteTask:
 
     def _loss(self, pair: Pair, chance: random.Random) -> Tensor:
         """All of a text's summaries, as branches of one pass over its prompt."""
-        base, branches = self._base, Branches(self._base, self.network, pair.text)
+        base, network = self._base, self.network
+        *prompt, first_token = base.tokens.prompt(REQUEST.format(text=pair.text))
         positions: list[Position] = []
         labels: list[int] = []
         for summary in pair.summaries:
-            tokens, first = base.encode(summary), len(positions)
+            tokens, first = base.tokens.encode(summary), len(positions)
             limit, style = round(len(summary) * chance.uniform(1, _MOST_SLACK)), style_of(summary)
-            for count, token in enumerate([branches.first_token, *tokens]):
-                remaining = limit - len(base.decode(tokens[:count]))
-                positions.append(Position(token, range(first, first + count), remaining, style))
-            labels += [*tokens, base.end_token]
-        return nn.functional.cross_entropy(branches.extend(positions), base.tensor(labels))
+            for count, token in enumerate([first_token, *tokens]):
+                remaining = limit - len(base.tokens.decode(tokens[:count]))
+                ancestors = range(first, first + count)
+                positions.append(Position(token, ancestors, features(remaining, style)))
+            labels += [*tokens, base.tokens.end]
+        step = packed(positions, len(prompt))
+        update = network.update(base.tensor(step.features))
+        logits = base.step(base.prompt_pass(prompt), step, network.layers, update)
+        return nn.functional.cross_entropy(logits, base.tensor(labels))
 
 
 def train_rewrite(job: Job, input_characters: int | None = None, rank: int | None = None) -> None:

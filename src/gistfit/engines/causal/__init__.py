@@ -1,1 +1,1 @@
-"""What the engines that run a language model share. Importing its modules loads torch."""
+"""What the engines that run a language model share. Only `base_model` loads torch."""

@@ -1,97 +1,140 @@
-"""A frozen Hugging Face causal model, which adapters add to through hooks."""
+"""Any Hugging Face causal model in torch: for training, and for bases that are not converted."""
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+from transformers.pytorch_utils import Conv1D
 from transformers.utils import logging as transformers_logging
 
-from gistfit.errors import ModelError
+from gistfit.engines.causal.decoder import Floats, Sizes, SteeredLora, Step
+from gistfit.engines.causal.tokens import CONTEXT, Tokens
+from gistfit.errors import ModelError, OptionError
 
-MOST_NEW_TOKENS = 256
-_CONTEXT = 2048
 _SLOT = "<<request>>"
 
 Update = Callable[[str, Tensor], Tensor]  # From a layer's name and input, what its output gains.
 
 
 class BaseModel:
-    """Hooks change the network for every thread, so hold `lock` around each use."""
+    """Adapters add to it through hooks. Those change it for every thread, hence the lock."""
 
     def __init__(self, name: str, device: torch.device | None = None) -> None:
-        self.name, self.lock = name, threading.Lock()
-        self.device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.name, self.device, self._lock = name, device or torch_device("auto"), threading.Lock()
         self.dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
-        self._tokenizer, network = _load(name, self.dtype)
+        tokenizer, network = _load(name, self.dtype)
         self.network = network.to(self.device).eval().requires_grad_(False)
-        self.end_token: int = self._tokenizer.eos_token_id
-        ends = self.network.generation_config.eos_token_id
-        self.end_tokens = {self.end_token, *(ends if isinstance(ends, list) else [ends])} - {None}
-        self.special_tokens = frozenset(self._tokenizer.added_tokens_decoder)
-        self._opening, self._closing = self._template()
-        context = getattr(self.network.config, "max_position_embeddings", None) or _CONTEXT
-        self._room = min(context, _CONTEXT) - MOST_NEW_TOKENS - len(self._opening + self._closing)
-
-    def prompt(self, request: str) -> list[int]:
-        """The request in the model's own chat template, clipped to leave room for an answer."""
-        return self._opening + self.encode(request)[: self._room] + self._closing
-
-    def encode(self, text: str) -> list[int]:
-        """A control token's name in the text stays text."""
-        text = text.encode(errors="replace").decode()  # Tokenizers refuse a lone surrogate.
-        ids: list[int] = self._tokenizer.encode(
-            text, add_special_tokens=False, split_special_tokens=True
+        ends = network.generation_config.eos_token_id
+        ends = [tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])]
+        self.tokens = Tokens(
+            tokenizer.backend_tokenizer,
+            _template(tokenizer),
+            (end for end in ends if end is not None),
+            getattr(network.config, "max_position_embeddings", None) or CONTEXT,
         )
-        return ids
-
-    def decode(self, tokens: Sequence[int]) -> str:
-        return str(self._tokenizer.backend_tokenizer.decode(list(tokens)))
+        self.sizes = _layer_sizes(network)
 
     def tensor(self, values: object) -> Tensor:
         return torch.tensor(values, device=self.device)
 
-    def layer_sizes(self) -> dict[str, tuple[int, int]]:
-        """The input and output width of each layer that an adapter can add to."""
-        sizes = {}
-        for name, layer in self.network.named_modules():
-            if isinstance(layer, nn.Linear):
-                sizes[name] = (layer.in_features, layer.out_features)
-            elif type(layer).__name__ == "Conv1D":  # GPT-2's linear layer.
-                sizes[name] = (layer.nx, layer.nf)
-        return sizes
+    def read(
+        self, prompt: Sequence[int], adapter: SteeredLora, features: Floats | None
+    ) -> "TorchCache":
+        return TorchCache(self, prompt, adapter, features)
+
+    def prompt_pass(
+        self, prompt: Sequence[int], layers: Iterable[str] = (), update: Update | None = None
+    ) -> DynamicCache:
+        cache, tokens = DynamicCache(), self.tensor([prompt])
+        with torch.no_grad(), self._adapted(layers, update):
+            self.network.base_model(input_ids=tokens, cache=cache, use_cache=True)
+        return cache
+
+    def step(
+        self, cache: DynamicCache, step: Step, layers: Iterable[str], update: Update
+    ) -> Tensor:
+        """Add these tokens, and return the logits [tokens, vocabulary] that follow each."""
+        mask = None  # A single line takes the model's own mask, which may have a window.
+        if not step.visible[-1].all():
+            hidden = self.tensor(~step.visible)[None, None]
+            mask = hidden.to(self.dtype) * torch.finfo(self.dtype).min
+        with self._adapted(layers, update):
+            logits: Tensor = self.network(
+                input_ids=self.tensor([step.tokens]),
+                position_ids=self.tensor([step.positions]),
+                attention_mask=mask,
+                cache=cache,
+                use_cache=True,
+            ).logits
+        return logits[0].float()
 
     @contextmanager
-    def adapted(self, layers: Iterable[str], update: Update) -> Iterator[None]:
+    def _adapted(self, layers: Iterable[str], update: Update | None) -> Iterator[None]:
         def hook(name: str, _: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
-            return output + update(name, inputs[0])
+            return output + update(name, inputs[0]) if update else output
 
-        with ExitStack() as hooks:
+        with self._lock, ExitStack() as hooks:
             for name in layers:
                 layer = self.network.get_submodule(name)
                 hooks.enter_context(layer.register_forward_hook(partial(hook, name)))
             yield
 
-    def _template(self) -> tuple[list[int], list[int]]:
-        text = f"{_SLOT}\n\nSummary:\n"
-        if self._tokenizer.chat_template:
-            text = self._tokenizer.apply_chat_template(
-                [{"role": "user", "content": _SLOT}],
-                add_generation_prompt=True,
-                tokenize=False,
-                enable_thinking=False,
-            )
-        opening, closing = text.split(_SLOT)
-        return (
-            self._tokenizer.encode(opening, add_special_tokens=not self._tokenizer.chat_template),
-            self._tokenizer.encode(closing, add_special_tokens=False),
+
+class TorchCache:
+    def __init__(
+        self, base: BaseModel, prompt: Sequence[int], adapter: SteeredLora, features: Floats | None
+    ) -> None:
+        self._base, self._steering = base, adapter.steering
+        self._factors = {n: (self._put(a), self._put(b)) for n, (a, b) in adapter.factors.items()}
+        update = None if features is None else self._update(features[None])
+        self._cache = base.prompt_pass(prompt, self._factors, update)
+
+    def extend(self, step: Step) -> Floats:
+        with torch.no_grad():
+            logits = self._base.step(self._cache, step, self._factors, self._update(step.features))
+        return logits.cpu().numpy()
+
+    def crop(self, length: int) -> None:
+        if surplus := int(self._cache.get_seq_length()) - length:
+            self._cache.crop(-surplus)
+
+    def _update(self, features: Floats) -> Update:
+        return steered(self._factors, self._put(np.tensordot(features, self._steering, 1)))
+
+    def _put(self, values: Floats) -> Tensor:
+        return torch.from_numpy(values).to(self._base.device, self._base.dtype)
+
+
+def steered(factors: Mapping[str, tuple[Tensor, Tensor]], signals: Tensor) -> Update:
+    """A `SteeredLora`'s update. `signals` is [tokens, a gain and a shift for each layer, rank]."""
+    parts = signals.unbind(1)
+    layers = {
+        name: (a, b, gain, shift)
+        for (name, (a, b)), gain, shift in zip(
+            factors.items(), parts[::2], parts[1::2], strict=True
         )
+    }
+
+    def update(layer: str, inputs: Tensor) -> Tensor:
+        a, b, gain, shift = layers[layer]
+        return torch.addcmul(shift, inputs @ a, gain) @ b
+
+    return update
+
+
+def torch_device(device: str) -> torch.device:
+    has_cuda = torch.cuda.is_available()
+    if device == "cuda" and not has_cuda:
+        raise OptionError("the device cuda was asked for, but torch finds none")
+    return torch.device("cuda" if has_cuda and device != "cpu" else "cpu")
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -100,6 +143,32 @@ def has_bfloat16(device: torch.device) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def _layer_sizes(network: nn.Module) -> Sizes:
+    sizes = {}
+    for name, layer in network.named_modules():
+        if isinstance(layer, nn.Linear):
+            sizes[name] = (layer.in_features, layer.out_features)
+        elif isinstance(layer, Conv1D):  # GPT-2's linear layer.
+            sizes[name] = (layer.nx, layer.nf)
+    return sizes
+
+
+def _template(tokenizer: Any) -> tuple[list[int], list[int]]:
+    text = f"{_SLOT}\n\nSummary:\n"
+    if tokenizer.chat_template:
+        text = tokenizer.apply_chat_template(
+            [{"role": "user", "content": _SLOT}],
+            add_generation_prompt=True,
+            tokenize=False,
+            enable_thinking=False,
+        )
+    opening, closing = text.split(_SLOT)
+    return (
+        tokenizer.encode(opening, add_special_tokens=not tokenizer.chat_template),
+        tokenizer.encode(closing, add_special_tokens=False),
+    )
 
 
 def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import safetensors.torch
-from torch import Tensor
+import ml_dtypes
+import numpy as np
+import safetensors
 
-from gistfit.engines.causal.base_model import BaseModel
+from gistfit.engines.causal.decoder import Floats, Sizes
 from gistfit.errors import ModelError
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+_TYPES = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
 _FACTOR = re.compile(r"base_model\.model\.(.+)\.lora_[AB]\.weight")
 
 
@@ -22,8 +24,8 @@ _FACTOR = re.compile(r"base_model\.model\.(.+)\.lora_[AB]\.weight")
 class Lora:
     """One layer's update, which is `scaling * b @ a`."""
 
-    a: Tensor  # [rank, inputs]
-    b: Tensor  # [outputs, rank]
+    a: Floats  # [rank, inputs]
+    b: Floats  # [outputs, rank]
     scaling: float = 1.0
 
 
@@ -42,7 +44,7 @@ class Adapter:
         try:
             config = json.loads((path / CONFIG).read_bytes())
             content = (path / WEIGHTS).read_bytes()
-            tensors = safetensors.torch.load(content)
+            tensors = _tensors(content)
             made_for, alpha = config["base_model_name_or_path"], float(config["lora_alpha"])
         except OSError as error:
             raise ModelError(f"cannot read {error.filename}: {error.strerror}") from error
@@ -55,14 +57,20 @@ class Adapter:
             raise ModelError(f"the adapter in {path} is not plain LoRA, so it cannot be blended")
         layers = {}
         for name in names:
-            a, b = (tensors[f"base_model.model.{name}.lora_{x}.weight"].float() for x in "AB")
+            a, b = (tensors[f"base_model.model.{name}.lora_{x}.weight"] for x in "AB")
             divisor = math.sqrt(len(a)) if config.get("use_rslora") else len(a)
             layers[name] = Lora(a, b, alpha / divisor)
         scalings = repr([lora.scaling for _, lora in sorted(layers.items())]).encode()
         return cls(path, layers, f"{zlib.crc32(content + scalings):08x}")
 
-    def check_fit(self, base: BaseModel) -> None:
-        sizes = base.layer_sizes()
+    def check_fit(self, base: str, sizes: Sizes) -> None:
         for name, lora in self.layers.items():
             if sizes.get(name) != (lora.a.shape[1], lora.b.shape[0]):
-                raise ModelError(f"the adapter in {self.path} does not fit {base.name} at {name}")
+                raise ModelError(f"the adapter in {self.path} does not fit {base} at {name}")
+
+
+def _tensors(content: bytes) -> dict[str, Floats]:
+    return {
+        name: np.frombuffer(x["data"], _TYPES[x["dtype"]]).reshape(x["shape"]).astype(np.float32)
+        for name, x in safetensors.deserialize(content)
+    }

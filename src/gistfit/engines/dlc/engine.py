@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from gistfit.engines.base import Candidate, Shortener, narrowed
 from gistfit.engines.dlc.calibration import Calibration
-from gistfit.engines.dlc.generation import Generation
 from gistfit.engines.dlc.model import DlcModel
 from gistfit.errors import ModelError
 from gistfit.limits.budget import Budget
@@ -22,12 +21,13 @@ _RETREATS = (1, 0.75, 0.5)  # Shares of that, for each try.
 class DlcEngine:
     name = "dlc"
 
-    def __init__(self, folder: ModelFolder, compress: Shortener) -> None:
-        self.folder, self.compress, model = folder, compress, DlcModel.open(folder)
+    def __init__(self, folder: ModelFolder, compress: Shortener, device: str = "auto") -> None:
+        self.folder, self.compress = folder, compress
+        model = replace(DlcModel.open(folder), device=device)
         self.calibration = Calibration.load(folder.path, model.base_name, model.checksums)
         if self.calibration:
             model = replace(model, merge=self.calibration.merge, density=self.calibration.density)
-        self.model, self.base = model, model.base
+        self.model, self.decoder = model, model.decoder
 
     def is_published(self, options: Options) -> bool:
         return options.weight is not None
@@ -48,7 +48,7 @@ class DlcReading:
         weights, warnings = self._weights(budget)
         overruns = []
         for weight in weights if self._source.is_english else ():
-            text, is_finished = self._write(weight, budget)
+            text, is_finished = self._engine.model.write(self._text, weight, fits=budget.fits)
             if not is_finished:
                 overruns.append(text)
             elif _reads_well(text):
@@ -59,7 +59,7 @@ class DlcReading:
                 yield Candidate(styled(opening, style), (), "rewritten", (*warnings, note))
 
     def _at_fixed_weight(self, weight: float, budget: Budget, style: Style) -> Iterator[Candidate]:
-        [(text, is_finished)] = self._engine.model.write([self._text], [weight])
+        text, is_finished = self._engine.model.write(self._text, weight)
         if is_finished:
             yield Candidate(text, (), "rewritten")
         note = (f"at weight {weight:g} the summary overran, so it was trimmed",)
@@ -75,14 +75,12 @@ class DlcReading:
         if calibration is None:
             raise ModelError(f"{path} has no calibration; run gistfit calibrate, or give a weight")
         least, greatest = calibration.reach
-        wanted = max(_FIRST_AIM * budget.limit, (budget.minimum + budget.limit) / 2)
+        room = budget.characters(self._text)
+        wanted = room * max(_FIRST_AIM, (1 + min(1, budget.least / max(1, budget.room))) / 2)
         aims = (share * min(wanted, greatest) for share in _RETREATS)
         weights = dict.fromkeys(round(calibration.weight_for(aim), 2) for aim in aims)
         note = f"these adapters reach mean lengths of only {least:.0f} to {greatest:.0f}"
         return list(weights), () if least <= wanted <= greatest else (note,)
-
-    def _write(self, weight: float, budget: Budget) -> Generation:
-        return self._engine.model.write([self._text], [weight], fits=budget.fits)[0]
 
 
 def _reads_well(text: str) -> bool:

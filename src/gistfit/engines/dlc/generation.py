@@ -1,14 +1,13 @@
-"""Greedy decoding of a batch whose rows each have their own blend."""
+"""Greedy decoding, one text at a time."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-import torch
-from transformers import DynamicCache
-
-from gistfit.engines.causal.base_model import MOST_NEW_TOKENS, BaseModel
-from gistfit.engines.dlc.merging import Blend
+from gistfit.engines.causal.branches import Branches, Position
+from gistfit.engines.causal.decoder import Floats
+from gistfit.engines.causal.drafting import Drafter
+from gistfit.engines.causal.tokens import MOST_NEW_TOKENS, Tokens
 from gistfit.text.finishing import before_repeat
 
 
@@ -17,71 +16,47 @@ class Generation(NamedTuple):
     is_finished: bool  # Whether the model had no more to say, and no limit stopped it.
 
 
-@torch.inference_mode()
 def generate(
-    base: BaseModel,
-    requests: Sequence[str],
-    blend: Blend | None = None,
+    branches: Branches,
+    shares: Floats,
     *,
-    adapts_prompt: bool = True,
     most_tokens: int = MOST_NEW_TOKENS,
     fits: Callable[[str], bool] | None = None,
-) -> list[Generation]:
-    """A row leaves the batch when it ends, or once its text no longer `fits`.
+) -> Generation:
+    """It stops at the model's end, or once the text no longer `fits`.
 
     It also ends before a repeated sentence, since greedy decoding seldom leaves such a loop.
     """
-
-    def adapted(is_on: bool = True) -> AbstractContextManager[None]:
-        return base.adapted(blend.layers, blend) if blend and is_on else nullcontext()
-
-    with base.lock:
-        prompts = [base.prompt(request) for request in requests]
-        width = max(map(len, prompts))
-        tokens = base.tensor([[base.end_token] * (width - len(each)) + each for each in prompts])
-        mask = base.tensor([[0] * (width - len(each)) + [1] * len(each) for each in prompts])
-        cache = DynamicCache(config=base.network.config)
-        # The prompt's last token yields the summary's first, so it belongs to the steps below.
-        with adapted(adapts_prompt):
-            base.network.base_model(
-                input_ids=tokens[:, :-1],
-                attention_mask=mask[:, :-1],
-                position_ids=(mask[:, :-1].cumsum(1) - 1).clamp(min=0),
-                cache=cache,
-                use_cache=True,
-            )
-        written: list[list[int]] = [[] for _ in prompts]
-        results = [Generation("", False)] * len(prompts)
-        rows, tokens = list(range(len(prompts))), tokens[:, -1:]
-        with adapted():
-            for _ in range(min(most_tokens, MOST_NEW_TOKENS)):
-                tokens = base.network(
-                    input_ids=tokens,
-                    attention_mask=mask,
-                    position_ids=mask.sum(1, keepdim=True) - 1,
-                    cache=cache,
-                    use_cache=True,
-                ).logits.argmax(-1)
-                going = []
-                for place, (row, [token]) in enumerate(zip(rows, tokens.tolist(), strict=True)):
-                    written[row].append(token)
-                    text, is_finished = results[row] = _so_far(base, written[row])
-                    if not is_finished and (fits is None or fits(text)):
-                        going.append(place)
-                if not going:
-                    break
-                if len(going) < len(rows):
-                    kept, rows = base.tensor(going), [rows[place] for place in going]
-                    tokens, mask = tokens[kept], mask[kept]
-                    cache.batch_select_indices(kept)
-                    if blend:
-                        blend.keep_rows(kept)
-                mask = torch.cat([mask, torch.ones_like(tokens)], dim=1)
-        return results
+    written, result = [], Generation("", False)
+    for token in islice(_greedy(branches, shares), min(most_tokens, MOST_NEW_TOKENS)):
+        written.append(token)
+        result = _so_far(branches.tokens, written)
+        if result.is_finished or (fits and not fits(result.text)):
+            break
+    return result
 
 
-def _so_far(base: BaseModel, tokens: Sequence[int]) -> Generation:
-    has_ended = tokens[-1] in base.end_tokens
-    line = " ".join(base.decode(tokens[:-1] if has_ended else tokens).split())
+def _greedy(branches: Branches, shares: Floats) -> Iterator[int]:
+    """A guess from the source is kept only as far as the model chooses the same tokens."""
+    line, drafter = [branches.first_token], Drafter(branches.prompt)
+    while True:
+        held = len(line) - 1
+        guesses = drafter.guess(line[1:])[: MOST_NEW_TOKENS - len(line)]
+        branches.crop(held)
+        positions = [
+            Position(token, range(held + count), shares)
+            for count, token in enumerate([line[-1], *guesses])
+        ]
+        chosen = branches.extend(positions).argmax(-1).tolist()
+        for token, guess in zip(chosen, [*guesses, None], strict=True):
+            line.append(token)
+            yield token
+            if token != guess:
+                break
+
+
+def _so_far(tokens: Tokens, written: Sequence[int]) -> Generation:
+    has_ended = written[-1] in tokens.ends
+    line = " ".join(tokens.decode(written[:-1] if has_ended else written).split())
     earlier = before_repeat(line)
     return Generation(earlier or line, has_ended or earlier is not None)

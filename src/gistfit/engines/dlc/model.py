@@ -1,11 +1,13 @@
 """A base model with its Short and Long adapters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from gistfit.engines.causal.base_model import MOST_NEW_TOKENS, BaseModel
+from gistfit.engines.causal.branches import Branches
+from gistfit.engines.causal.decoder import Decoder, open_decoder
+from gistfit.engines.causal.tokens import MOST_NEW_TOKENS
 from gistfit.engines.dlc.adapters import Adapter
 from gistfit.engines.dlc.calibration import Merge
 from gistfit.engines.dlc.generation import Generation, generate
@@ -26,6 +28,7 @@ class DlcModel:
     adapts_prompt: bool = True
     merge: Merge = "concatenation"
     density: float = 1.0
+    device: str = "auto"
 
     @classmethod
     def open(cls, folder: ModelFolder) -> Self:
@@ -35,11 +38,15 @@ class DlcModel:
         return cls(base, short, long, int(settings["input_characters"]), settings["adapts_prompt"])
 
     @cached_property
-    def base(self) -> BaseModel:
-        base = BaseModel(self.base_name)
-        self.short.check_fit(base)
-        self.long.check_fit(base)
-        return base
+    def decoder(self) -> Decoder:
+        decoder = open_decoder(self.base_name, (*self.short.layers, *self.long.layers), self.device)
+        self.short.check_fit(self.base_name, decoder.sizes)
+        self.long.check_fit(self.base_name, decoder.sizes)
+        return decoder
+
+    @cached_property
+    def merger(self) -> Merger:
+        return Merger(self.short.layers, self.long.layers, self.merge, self.density)
 
     @property
     def checksums(self) -> str:
@@ -47,19 +54,14 @@ class DlcModel:
 
     def write(
         self,
-        texts: Sequence[str],
-        weights: Sequence[float],
+        text: str,
+        weight: float,
         *,
         most_tokens: int = MOST_NEW_TOKENS,
         fits: Callable[[str], bool] | None = None,
-    ) -> list[Generation]:
-        """Summarize each text at its own weight, in one batch."""
-        merger = Merger(self.short.layers, self.long.layers, self.merge, self.density)
-        return generate(
-            self.base,
-            [REQUEST.format(text=text) for text in texts],
-            merger.blend(self.base, weights),
-            adapts_prompt=self.adapts_prompt,
-            most_tokens=most_tokens,
-            fits=fits,
-        )
+    ) -> Generation:
+        """An adapted prompt depends on the weight, so each weight needs its own pass over it."""
+        adapter, shares = self.merger.blend(weight)
+        request = REQUEST.format(text=text)
+        branches = Branches(self.decoder, adapter, request, shares if self.adapts_prompt else None)
+        return generate(branches, shares, most_tokens=most_tokens, fits=fits)

@@ -8,9 +8,9 @@ from statistics import fmean
 import peft
 import torch
 from torch import Tensor, nn
-from transformers import DynamicCache
 
-from gistfit.engines.causal.base_model import MOST_NEW_TOKENS, BaseModel
+from gistfit.engines.causal.base_model import BaseModel
+from gistfit.engines.causal.tokens import MOST_NEW_TOKENS
 from gistfit.engines.dlc.model import LONG, REQUEST, SHORT
 from gistfit.errors import InputError, ModelError
 from gistfit.models.folder import CARD
@@ -82,9 +82,12 @@ class DlcTask:
         return -fmean(losses) if losses else None
 
     def _encoded(self, pairs: Sequence[Pair]) -> list[tuple[list[int], list[int]]]:
-        base = self._base
+        tokens = self._base.tokens
         return [
-            (base.prompt(REQUEST.format(text=pair.text)), base.encode(each)[: MOST_NEW_TOKENS - 1])
+            (
+                tokens.prompt(REQUEST.format(text=pair.text)),
+                tokens.encode(each)[: MOST_NEW_TOKENS - 1],
+            )
             for pair in narrowed_pairs(pairs, self._preset.input_characters)
             for each in pair.summaries
         ]
@@ -92,10 +95,8 @@ class DlcTask:
     def _loss(self, prompt: list[int], summary: list[int]) -> Tensor:
         base, cache = self._base, None
         if not self._preset.adapts_prompt:
-            cache = DynamicCache()
-            with torch.no_grad(), self.model.disable_adapter():
-                tokens = base.tensor([prompt[:-1]])
-                base.network.base_model(input_ids=tokens, cache=cache, use_cache=True)
+            with self.model.disable_adapter():
+                cache = base.prompt_pass(prompt[:-1])
             prompt = prompt[-1:]
         logits = base.network(
             input_ids=base.tensor([prompt + summary]),
@@ -103,7 +104,7 @@ class DlcTask:
             use_cache=cache is not None,
             logits_to_keep=len(summary) + 1,
         ).logits[0, -len(summary) - 1 :]
-        return nn.functional.cross_entropy(logits.float(), base.tensor([*summary, base.end_token]))
+        return nn.functional.cross_entropy(logits.float(), base.tensor([*summary, base.tokens.end]))
 
 
 def train_dlc(job: Job, preset: Preset, long: Sequence[Pair]) -> None:

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from scipy.optimize import OptimizeWarning, curve_fit
 from tqdm import tqdm
 
-from gistfit.engines.causal.base_model import MOST_NEW_TOKENS
+from gistfit.engines.causal.tokens import MOST_NEW_TOKENS
 from gistfit.engines.dlc.calibration import Calibration, Curve
 from gistfit.engines.dlc.model import DlcModel
 from gistfit.errors import ModelError
 
 PLOT = "calibration.png"
-_BATCH_CHARACTERS = 64_000
 
 
 def sweep(
@@ -27,23 +26,12 @@ def sweep(
     most_tokens: int = MOST_NEW_TOKENS,
 ) -> list[list[str]]:
     """For each weight, a summary of each text."""
-    # Texts of like length share a batch, so that little of it is padding.
-    by_length = sorted(range(len(texts)), key=lambda number: len(texts[number]))
-    jobs = list(product(by_length, range(len(weights))))
-    rows = max(1, min(64, _BATCH_CHARACTERS // max(1, *map(len, texts))))
-    summaries = [[""] * len(texts) for _ in weights]
-    with tqdm(total=len(jobs), desc="sweeping", unit=" summaries", mininterval=2) as bar:
-        for first in range(0, len(jobs), rows):
-            batch = jobs[first : first + rows]
-            written = model.write(
-                [texts[n] for n, _ in batch],
-                [weights[w] for _, w in batch],
-                most_tokens=most_tokens,
-            )
-            for (number, point), generation in zip(batch, written, strict=True):
-                summaries[point][number] = generation.text
-            bar.update(len(batch))
-    return summaries
+    jobs = list(product(weights, texts))
+    written = [
+        model.write(text, weight, most_tokens=most_tokens).text
+        for weight, text in tqdm(jobs, desc="sweeping", unit=" summaries", mininterval=2)
+    ]
+    return [written[first : first + len(texts)] for first in range(0, len(jobs), len(texts))]
 
 
 def calibrate(
