@@ -76,8 +76,8 @@ def test_a_cut_keeps_graphemes_whole():
 
 
 def test_a_cut_is_checked_for_faithfulness():
-    result = gistfit.summarize("1234567890123456", 6)
-    assert result.warnings[-1] == 'may misstate the source: "123456" is not in the source'
+    result = gistfit.summarize("Llanfairpwllgwyngyll", 6)
+    assert result.warnings[-1] == 'may misstate the source: "Llanfa" is not in the source'
 
 
 @pytest.mark.parametrize(

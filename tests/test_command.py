@@ -41,6 +41,8 @@ def test_json_holds_the_whole_result(command):
         "how": "unchanged",
         "spans": [[0, 11]],
         "warnings": [],
+        "notes": [],
+        "confidence": None,
     }
 
 
@@ -71,7 +73,7 @@ def test_a_warning_goes_to_standard_error_and_strict_fails(command):
         (["--max", "0", "-t", "x"], "max must be a whole number of at least 1, not 0"),
         (["--max", "-1", "-t", "x"], "not -1"),
         (["--max", "ten", "-t", "x"], "invalid int value: 'ten'"),
-        (["-t", "x"], "required: --max"),
+        (["-t", "x"], "give a limit with --max"),
         (["--max", "9", "missing.txt"], "missing.txt: No such file"),
         (["--max", "9", "latin.txt"], "latin.txt is not UTF-8 text; name its encoding"),
         (["--max", "9", "binary.dat"], "binary.dat is binary"),

@@ -8,12 +8,18 @@ from gistfit.errors import (
     ModelError,
     OptionError,
 )
+from gistfit.files.documents import read_document
+from gistfit.limits.counting import Count
+from gistfit.limits.destinations import DESTINATIONS, Destination
 from gistfit.result import Result
-from gistfit.summarizer import Summarizer, ladder, summarize
+from gistfit.summarizer import Summarizer, count, ladder, summarize
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "DESTINATIONS",
+    "Count",
+    "Destination",
     "EndpointError",
     "FitError",
     "GistfitError",
@@ -22,6 +28,8 @@ __all__ = [
     "OptionError",
     "Result",
     "Summarizer",
+    "count",
     "ladder",
+    "read_document",
     "summarize",
 ]

@@ -5,13 +5,17 @@ from importlib.util import find_spec
 from gistfit.errors import OptionError
 
 _MODULES = {
+    "files": ("docx", "openpyxl", "pyarrow", "pypdfium2"),
     "llm": ("openai",),
+    "ray": ("ray", "pyarrow"),
+    "serve": ("fastapi", "uvicorn", "prometheus_client", "mcp"),
     "rewrite": ("torch", "transformers"),
     "train": ("torch", "transformers", "onnx", "onnxscript", "peft", "scipy", "matplotlib"),
 }
 
 
-def require_extra(extra: str, user: str) -> None:
-    for module in _MODULES[extra]:
+def require_extra(extra: str, user: str, *modules: str) -> None:
+    """Check for these modules of an extra, or by default for all of them."""
+    for module in modules or _MODULES[extra]:
         if not find_spec(module):
             raise OptionError(f'{user} needs {module}; install it with: pip install ".[{extra}]"')

@@ -2,37 +2,55 @@
 
 import math
 import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Literal, Self, TypedDict, cast, get_args
 from urllib.parse import urlsplit
 
 from gistfit.errors import OptionError
+from gistfit.limits.destinations import DESTINATIONS
+from gistfit.limits.units import UNITS
 from gistfit.text.cleaning import Markup
 
 Style = Literal["headline", "sentence"]
 EngineName = Literal["compress", "nacc", "dlc", "rewrite", "llm"]
 Decoder = Literal["exact", "bucketed", "greedy"]
+Device = Literal["auto", "cpu", "cuda"]
 
 CHOICES: dict[str, tuple[str, ...]] = {
+    "unit": tuple(UNITS),
+    "destination": tuple(DESTINATIONS),
     "style": get_args(Style),
     "markup": get_args(Markup),
     "engine": get_args(EngineName),
     "decoder": get_args(Decoder),
+    "device": get_args(Device),
 }
+MOST_PHRASES = 50
 LONGEST_HEADLINE = 70
 WEIGHTS = (-0.5, 1.5)
+_LARGEST_NUMBER = 2**53  # Any text fits in this, and arithmetic in floats stays safe.
 
 
 class Keywords(TypedDict, total=False):
     """`Options`, as keyword arguments."""
 
     min: int | None
+    unit: str | Callable[[str], float] | None
+    destination: str | None
+    parts: int | None
+    font_size: float | None
+    link_length: int | None
+    prefix: str
+    suffix: str
+    keep: str | Sequence[str]
     style: Style | None
     markup: Markup
     strict: bool
     engine: EngineName | None
     model: str | os.PathLike[str] | None
+    device: Device
     decoder: Decoder
     bucket_size: int
     top_k: int
@@ -48,12 +66,21 @@ class Options:
 
     Attributes:
         min: A length to reach if possible. A miss is a warning.
-        style: "headline" or "sentence". By default, a headline up to a limit of 70.
+        unit: What `max` and `min` count: a name such as "bytes", or a function of a string.
+        destination: A name from `gistfit.DESTINATIONS`, which gives the limit, unit and style.
+        parts: For "sms": how many messages the text may take.
+        font_size: For the unit "pixels": the size of Arial, in pixels.
+        link_length: For "mastodon": what the server counts a link as.
+        prefix, suffix: Added as they are, inside the limit.
+        keep: A phrase, or several, that the result must hold, in any letter case.
+        style: "headline" or "sentence". By default the destination's, or else a headline if
+            there is room for 70 characters at most.
         markup: What to strip first. "auto" strips only what is plainly HTML or Markdown.
         strict: Raise `FitError` instead of returning a cut, an empty result or a missed `min`.
         engine: By default the engine of `model`, or else "compress".
         model: A folder written by `gistfit train`. By default, the shipped one.
             For `llm`, the name that the endpoint knows the model by.
+        device: Where models run. "auto" is CUDA if it is present.
         decoder: For `nacc`: the exact programme, the published one, or greedy with truncation.
         bucket_size: For the "bucketed" decoder: the paper's α.
         top_k: For `nacc`: the paper's K, the tokens tried at each slot.
@@ -64,11 +91,20 @@ class Options:
     """
 
     min: int | None = None
+    unit: str | Callable[[str], float] | None = None
+    destination: str | None = None
+    parts: int | None = None
+    font_size: float | None = None
+    link_length: int | None = None
+    prefix: str = ""
+    suffix: str = ""
+    keep: str | Sequence[str] = ()
     style: Style | None = None
     markup: Markup = "auto"
     strict: bool = False
     engine: EngineName | None = None
     model: str | os.PathLike[str] | None = None
+    device: Device = "auto"
     decoder: Decoder = "exact"
     bucket_size: int = 2
     top_k: int = 10
@@ -78,17 +114,42 @@ class Options:
     timeout: float = 120
 
     def __post_init__(self) -> None:
+        self._check_kinds()
+        self._check_numbers()
+        is_listed = isinstance(self.keep, Iterable) and not isinstance(self.keep, str | bytes)
+        phrases = tuple(self.keep) if is_listed else (self.keep,)
+        if not all(isinstance(phrase, str) for phrase in phrases):
+            raise OptionError(f"keep must be a phrase or a list of them, not {self.keep!r:.40}")
+        if len(phrases) > MOST_PHRASES:
+            raise OptionError(f"keep takes {MOST_PHRASES} phrases at most")
+        object.__setattr__(
+            self, "keep", tuple(filter(None, (p.strip() for p in map(str, phrases))))
+        )
+
+    def _check_kinds(self) -> None:
         for name, choices in CHOICES.items():
             value = getattr(self, name)
-            if value not in choices and not (value is None and name in ("style", "engine")):
+            is_default = value is None and getattr(Options, name) is None
+            if value not in choices and not is_default and not (name == "unit" and callable(value)):
                 raise OptionError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         for name in ("strict", "force_length"):
             if not isinstance(value := getattr(self, name), bool):
                 raise OptionError(f"{name} must be true or false, not {value!r}")
+        for name in ("prefix", "suffix"):
+            if not isinstance(value := getattr(self, name), str):
+                raise OptionError(f"{name} must be a string, not {value!r}")
         if not isinstance(self.model, str | os.PathLike | None):
             raise OptionError(f"model must be the path of a folder, not {self.model!r}")
-        if self.min is not None:
-            whole_number("min", self.min, least=0)
+        if self.base_url is not None and not _is_url(self.base_url):
+            raise OptionError("base_url must be a URL such as http://localhost:11434/v1")
+
+    def _check_numbers(self) -> None:
+        for name, least in (("min", 0), ("parts", 1), ("link_length", 1)):
+            if (value := getattr(self, name)) is not None:
+                whole_number(name, value, least)
+        size = self.font_size
+        if size is not None and not (type(size) in (int, float) and 1 <= size <= 1000):
+            raise OptionError(f"font_size must be a number from 1 to 1000, not {size!r}")
         whole_number("bucket_size", self.bucket_size)
         whole_number("top_k", self.top_k, least=2)
         if self.weight is not None and not is_weight(self.weight):
@@ -96,8 +157,6 @@ class Options:
             raise OptionError(f"weight must be a number from {low} to {high}, not {self.weight!r}")
         if not (isinstance(self.timeout, int | float) and 0 < self.timeout < math.inf):
             raise OptionError(f"timeout must be a number above 0, not {self.timeout!r}")
-        if self.base_url is not None and not _is_url(self.base_url):
-            raise OptionError("base_url must be a URL such as http://localhost:11434/v1")
 
     def updated(self, keywords: Keywords) -> Self:
         if not keywords:
@@ -110,8 +169,10 @@ class Options:
         leaves_model = self.engine and keywords.get("engine") not in (None, self.engine)
         return replace(replace(self, model=None, weight=None) if leaves_model else self, **keywords)
 
-    def style_at(self, limit: int) -> Style:
-        return self.style or ("headline" if limit <= LONGEST_HEADLINE else "sentence")
+    def style_at(self, characters: int) -> Style:
+        if self.style is None and self.destination:
+            return DESTINATIONS[self.destination].style
+        return self.style or ("headline" if characters <= LONGEST_HEADLINE else "sentence")
 
 
 def is_weight(value: object) -> bool:
@@ -132,4 +193,4 @@ def _is_url(value: object) -> bool:
 def whole_number(name: str, value: object, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return int(value)
+    return min(int(value), _LARGEST_NUMBER)

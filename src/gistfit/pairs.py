@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import re
+import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,14 +17,21 @@ from gistfit.pipeline import MAX_CHARACTERS
 
 _LIMIT = re.compile(r"([1-9][0-9]{0,8})(?:\.0+)?")
 
+Arc = tuple[int, int, str]  # Where a token starts, where its head starts, and their relation.
+
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A text, its summaries (none for a bare text), and the limit of each, if known."""
+    """A text, its summaries (none for a bare text), and the limit of each, if known.
+
+    For `compress` it may also have faulty summaries, and a dependency parse of the text.
+    """
 
     text: str
     summaries: tuple[str, ...] = ()
     limits: tuple[int, ...] = ()
+    rejected: tuple[str, ...] = ()
+    arcs: tuple[Arc, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -129,7 +137,15 @@ def _pair(row: dict[str, Any], columns: Columns, paired: bool, where: str) -> Pa
         summaries += filter(None, strings)
         if any(strings) and given not in (None, ""):
             limits += compress(_limits(given, len(strings), where), strings)
-    return Pair(text, tuple(summaries), tuple(limits))
+    rejected = tuple(filter(None, _strings(row.get("rejected"), where, "rejected")))
+    return Pair(text, tuple(summaries), tuple(limits), rejected, _arcs(row.get("arcs"), where))
+
+
+def _arcs(given: Any, where: str) -> tuple[Arc, ...]:
+    try:
+        return tuple((int(start), int(head), sys.intern(role)) for start, head, role in given or ())
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f'{where}: "arcs" must be a list of [start, head, relation]') from None
 
 
 def _strings(value: object, where: str, name: str) -> list[str]:

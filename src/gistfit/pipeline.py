@@ -1,27 +1,35 @@
-"""The steps that every engine passes through. They alone guarantee the limit.
+"""The steps that every text passes through. They alone guarantee the limit.
 
-clean -> fits already? -> the engine's first faithful candidate -> else `compress` -> else a cut
+clean -> fits already? -> a draft -> prefix and suffix -> the count
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
-from gistfit.cutting import cut
-from gistfit.engines.base import Candidate, Engine, Reading
+from gistfit.drafting import Draft, Drafter
+from gistfit.endings import Part, find_ending
+from gistfit.engines.base import Candidate, Engine
 from gistfit.errors import FitError, InputError
-from gistfit.faithfulness import find_faults
 from gistfit.limits.budget import Budget
+from gistfit.limits.counting import count_finished
+from gistfit.limits.sms import count_parts
 from gistfit.options import Options
 from gistfit.result import Result, Span
 from gistfit.text.cleaning import clean
-from gistfit.text.source import Source
+from gistfit.text.phrases import phrase_pattern
 
 MAX_CHARACTERS = 5_000_000
-_MOST_CANDIDATES = 40
 _WORD = re.compile(r"\S+")
+_OWN_PREFIX, _OWN_SUFFIX = re.compile(r"\w\w.*\W\Z", re.DOTALL), re.compile(r"\W.*\w\w", re.DOTALL)
+
+
+def check_text(text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"the text must be a string, not {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the text is over the maximum of {MAX_CHARACTERS:,} characters")
 
 
 class Pipeline:
@@ -30,103 +38,114 @@ class Pipeline:
     def __init__(
         self, text: str, largest: Budget, options: Options, load: Callable[[Options], Engine]
     ) -> None:
-        if not isinstance(text, str):
-            raise InputError(f"the text must be a string, not {type(text).__name__}")
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(f"the text is over the maximum of {MAX_CHARACTERS:,} characters")
-        self._text, self._largest, self._options, self._load = text, largest, options, load
-        self._cleaned = clean(text, options.markup)
-        self._source = Source(self._cleaned.text)
-        self._readings: dict[str, Reading] = {}
-        self._faults: dict[Candidate, list[str]] = {}
+        check_text(text)
+        self._offset, self._text = _without_affixes(text, options)
+        self._largest, self._load = largest, load
+        self._cleaned = clean(self._text, options.markup)
+        plain = self._cleaned.text
+        found = [phrase for phrase in options.keep if phrase_pattern(phrase).search(plain)]
+        self._warnings = tuple(
+            f'the text lacks "{phrase}", so it was not kept'
+            for phrase in options.keep
+            if phrase not in found and not phrase_pattern(phrase).search(largest.finish(""))
+        )
+        self._options = replace(options, keep=found) if options.keep else options
+        self._drafter = Drafter(plain, largest, self._options, load)
 
     def shorten(self, budget: Budget) -> Result:
-        result = self._shorten(budget)
-        is_short = not budget.is_reached(result.text)
+        draft = self._draft(budget)
+        result = self._result(draft, budget)
+        is_short = not budget.is_reached(draft.candidate.text)
         if is_short:
-            length = f"{result.length} {budget.unit}"
+            unit = budget.minimum_unit or budget.unit
+            length = f"{unit.measure(result.text)} {unit.name}"
             miss = f"the result has {length}, under the minimum of {budget.minimum}"
             result = replace(result, warnings=(*result.warnings, miss))
         if self._options.strict and result.how == "cut":
-            raise FitError(f"no finished text fits in {budget.limit} {budget.unit}")
+            raise FitError(f"no finished text fits in {budget}")
         if self._options.strict and (result.how == "empty" or is_short):
             raise FitError(result.warnings[0 if result.how == "empty" else -1])
         return result
 
-    def _shorten(self, budget: Budget) -> Result:
-        text, source = self._text, self._source
-        if not source.text.strip():
-            return _empty(budget, "the text has no content")
-        if self._cleaned.markup == "none" and budget.fits(text):
-            whole = ((0, len(text)),)
-            return Result(
-                text, budget.measure(text), budget.limit, budget.unit, None, "unchanged", whole
-            )
-        is_worth_keeping = source.has_content or len(source.sentences) == 1  # As "<b>42</b>" is.
-        if is_worth_keeping and self._one_line.text and budget.fits(self._one_line.text):
-            return self._result(self._one_line, budget, None)
-        if not source.has_content:
-            return _empty(budget, "the text has no content")
-        passed_over: tuple[str, ...] = ()
-        for engine in self._engines():
-            if candidate := self._choose(engine, budget):
-                candidate = candidate._replace(warnings=passed_over + candidate.warnings)
-                return self._result(candidate, budget, engine.name)
-            passed_over = (f"{engine.name} wrote nothing faithful that fits, so compress did",)
-        candidate = cut(source, budget)
-        if candidate and candidate.text and budget.fits(candidate.text):
-            return self._result(self._with_faults(candidate), budget, None)
-        return _empty(budget, f"nothing fits in {budget.limit} {budget.unit}")
+    def trim(self) -> Result:
+        """For an engine's own use: the text that fits between the affixes, without them."""
+        draft = self._draft(self._largest)
+        return replace(self._result(draft, self._largest), text=draft.candidate.text)
+
+    def ladder(self) -> list[Result]:
+        """Every distinct finished summary that reaches the minimum, shortest first."""
+        rungs: dict[str, Result] = {}
+        for limit in range(1, self._largest.limit + 1):
+            budget = replace(self._largest, limit=limit)
+            draft = self._finished_draft(budget)
+            if (
+                draft
+                and draft.candidate.text not in rungs
+                and budget.is_reached(draft.candidate.text)
+            ):
+                rungs[draft.candidate.text] = self._result(draft, budget)
+        return sorted(rungs.values(), key=lambda rung: rung.length)
+
+    def _draft(self, budget: Budget) -> Draft:
+        if draft := self._finished_draft(budget):
+            return draft
+        if not self._drafter.source.has_content:
+            return _empty("the text has no content")
+        drafts = (part.attempt(Drafter.last_resort, budget) for part in self._parts)
+        return next(filter(None, drafts), None) or _empty(f"nothing fits in {budget}")
+
+    def _finished_draft(self, budget: Budget) -> Draft | None:
+        """The draft, if there is one short of a cut."""
+        text, plain = self._text, self._cleaned.text
+        if self._cleaned.markup == "none" and plain.strip() and budget.fits(text):
+            return Draft(Candidate(text, (), "unchanged"))
+        draft = self._drafter.whole(budget)
+        if draft or not self._drafter.source.has_content:
+            return draft
+        for part in self._parts:
+            if part.leaves_room(budget):
+                return part.attempt(Drafter.whole, budget) or part.attempt(
+                    Drafter.shortened, budget
+                )
+        return None
 
     @cached_property
-    def _one_line(self) -> Candidate:
-        """Every word, with markup, bullets and line breaks gone."""
-        source, sentences = self._source, self._source.sentences
-        lines = (
-            source.line(sentence, finished=following is not None and following.opens_line)
-            for sentence, following in zip(sentences, [*sentences[1:], None], strict=False)
-        )
-        return Candidate(" ".join(lines), tuple((s.start, s.end) for s in sentences))
+    def _parts(self) -> list[Part]:
+        """The text less an end that its destination treats apart, if it has one; then all of it."""
+        end = find_ending(self._cleaned.text, self._options)
+        if end is None:
+            return [Part(self._drafter)]
+        rest = self._cleaned.text[: end.start]
+        keep = [phrase for phrase in self._options.keep if phrase_pattern(phrase).search(rest)]
+        drafter = Drafter(rest, self._largest, replace(self._options, keep=keep), self._load)
+        return [Part(drafter, end), Part(self._drafter)]
 
-    def _engines(self) -> Iterator[Engine]:
-        engine = self._load(self._options)
-        yield engine
-        if engine.name != "compress":
-            yield self._load(replace(self._options, engine="compress", model=None, weight=None))
-
-    def _choose(self, engine: Engine, budget: Budget) -> Candidate | None:
-        """The first candidate that fits and is faithful, and reaches the minimum if any does."""
-        if engine.name not in self._readings:
-            self._readings[engine.name] = engine.read(self._source, self._largest, self._options)
-        proposals = self._readings[engine.name].propose(
-            budget, self._options.style_at(budget.limit)
-        )
-        too_short = None
-        for candidate in islice(proposals, _MOST_CANDIDATES):
-            if not candidate.text or not budget.fits(candidate.text):
-                continue
-            if not engine.is_published(self._options) and self._find_faults(candidate):
-                continue
-            if budget.is_reached(candidate.text):
-                return self._with_faults(candidate)
-            too_short = too_short or candidate
-        return too_short and self._with_faults(too_short)
-
-    def _find_faults(self, candidate: Candidate) -> list[str]:
-        if candidate not in self._faults:
-            self._faults[candidate] = find_faults(self._source, candidate.text, candidate.spans)
-        return self._faults[candidate]
-
-    def _with_faults(self, candidate: Candidate) -> Candidate:
-        faults = (f"may misstate the source: {fault}" for fault in self._find_faults(candidate))
-        return candidate._replace(warnings=(*candidate.warnings, *faults))
-
-    def _result(self, candidate: Candidate, budget: Budget, engine: str | None) -> Result:
-        text, spans, how, warnings = candidate
-        spans = tuple(part for span in spans for part in self._source_spans(*span))
-        how = "unchanged" if text == self._text else how
+    def _result(self, draft: Draft, budget: Budget) -> Result:
+        text, spans, how, warnings, confidence = draft.candidate
+        sent = budget.finish(text) if text else ""
+        if how == "unchanged":
+            spans = ((0, len(text)),)
+            # The caller's own punctuation stays, unless a swap saves a message.
+            as_given = budget.lay_out(budget.prefix + text + budget.suffix)
+            if sent != as_given and budget.holds(as_given):
+                sent = as_given if count_parts(as_given) == count_parts(sent) else sent
+        else:
+            spans = tuple(part for span in spans for part in self._source_spans(*span))
+        if text and how in ("unchanged", "compressed"):
+            is_same = sent == budget.prefix + self._text + budget.suffix
+            how = "unchanged" if is_same else "compressed"
+        count = count_finished(sent, budget)
         return Result(
-            text, budget.measure(text), budget.limit, budget.unit, engine, how, spans, warnings
+            sent,
+            count.length,
+            count.limits[0].limit,
+            count.unit,
+            draft.engine,
+            how,
+            tuple((start + self._offset, end + self._offset) for start, end in spans),
+            warnings + self._warnings,
+            draft.notes + count.notes if text else (),
+            confidence,
         )
 
     def _source_spans(self, start: int, end: int) -> list[Span]:
@@ -142,5 +161,14 @@ class Pipeline:
         return spans
 
 
-def _empty(budget: Budget, reason: str) -> Result:
-    return Result("", 0, budget.limit, budget.unit, None, "empty", warnings=(reason,))
+def _empty(reason: str) -> Draft:
+    return Draft(Candidate("", (), "empty", (reason,)))
+
+
+def _without_affixes(text: str, options: Options) -> tuple[int, str]:
+    """A text that already has its affix, as an earlier result does, does not get a second one."""
+    start = len(text) - len(text.removeprefix(options.prefix))
+    start *= bool(_OWN_PREFIX.search(options.prefix))
+    rest = text[start:]
+    rest = rest.removesuffix(options.suffix) if _OWN_SUFFIX.match(options.suffix) else rest
+    return (start, rest) if rest.strip() else (0, text)

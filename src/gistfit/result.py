@@ -6,22 +6,28 @@ from typing import Literal
 How = Literal["unchanged", "compressed", "rewritten", "cut", "empty"]
 Span = tuple[int, int]
 
+DOUBTFUL = 0.6  # A result whose confidence is under this is worth a look.
+
 
 @dataclass(frozen=True)
 class Result:
     """A text that fits, and how it got there. `str(result)` is the text.
 
     Attributes:
-        text: At most `limit` long.
+        text: At most `limit` long, prefix and suffix included.
         length: The text's length in `unit`.
-        limit: The `max` that was asked for.
+        limit: The `max` that was asked for, or the destination's.
         unit: What `length` and `limit` count. "chars" are code points, as `len` counts.
         engine: The engine that wrote the text, or None if none did.
-        how: "unchanged" is the caller's own string. "compressed" lost words, markup or spacing.
-            "rewritten" has new or reordered words. "cut" is the last resort, and may stop
-            mid-sentence. "empty" means that the input has no content or that nothing fits.
+        how: "unchanged" is the caller's own string, between any affixes. "compressed" lost words,
+            markup, spacing or typographic punctuation. "rewritten" has new or reordered words.
+            "cut" is the last resort, and may stop mid-sentence. "empty" means that the input has
+            no content or that nothing fits.
         spans: The `(start, end)` offsets of what was kept, in the caller's own string.
         warnings: One sentence for each promise that had to give way.
+        notes: Facts that are no warning, such as the encoding of an SMS.
+        confidence: The estimated chance that a reader finds the text grammatical, true and to
+            the point. None where no model judged it.
     """
 
     text: str
@@ -32,6 +38,8 @@ class Result:
     how: How
     spans: tuple[Span, ...] = ()
     warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    confidence: float | None = None
 
     def __str__(self) -> str:
         return self.text

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
 from typing import Unpack
 
 from gistfit.engines.base import Engine
@@ -14,10 +13,14 @@ from gistfit.engines.loading import (
     load_engine,
 )
 from gistfit.errors import FitError, InputError, OptionError
+from gistfit.limits import sms
 from gistfit.limits.budget import Budget
+from gistfit.limits.choosing import choose_budget, chosen_unit, unchecked_budget
+from gistfit.limits.counting import Count, count_finished
+from gistfit.limits.units import SMS
 from gistfit.options import Keywords, Options, Style, whole_number
 from gistfit.parallel import map_in_order
-from gistfit.pipeline import Pipeline
+from gistfit.pipeline import Pipeline, check_text
 from gistfit.result import Result
 
 LONGEST_LADDER = 2000
@@ -40,14 +43,18 @@ class Summarizer:
         """Load the model now instead of at the first text that needs it."""
         self._engine(self._options(options))
 
-    def summarize(self, text: str, max: int, **options: Unpack[Keywords]) -> Result:
-        """Shorten `text` to at most `max` characters."""
+    def check(self, max: int | None = None, **options: Unpack[Keywords]) -> None:
+        """Raise now any error that this limit and these options would give with every text."""
+        choose_budget(max, self._options(options))
+
+    def summarize(self, text: str, max: int | None = None, **options: Unpack[Keywords]) -> Result:
+        """Shorten `text` to at most `max` characters or other units, or to fit a destination."""
         return self._summarize(text, max, self._options(options))
 
     def many(
         self,
         texts: Iterable[str],
-        max: int | Iterable[int],
+        max: int | Iterable[int] | None = None,
         *,
         threads: int | None = None,
         **options: Unpack[Keywords],
@@ -65,34 +72,43 @@ class Summarizer:
         if isinstance(max, Iterable) and not isinstance(max, str):
             jobs = _paired(texts, max)
         else:
-            Budget.checked(max, chosen.min)
+            choose_budget(max, chosen)
             jobs = ((text, max) for text in texts)
         return map_in_order(lambda job: self._summarize(*job, chosen), jobs, threads)
 
-    def ladder(self, text: str, max: int, **options: Unpack[Keywords]) -> list[Result]:
+    def count(self, text: str, max: int | None = None, **options: Unpack[Keywords]) -> Count:
+        """Measure `text` as it is, between any affixes. It needs no limit, and loads no model."""
+        check_text(text)
+        chosen = self._defaults.updated(options)
+        sent = chosen.prefix + text + chosen.suffix
+        if max is None and chosen.destination is None:
+            unit = chosen_unit(chosen)
+            notes = (sms.describe(sent),) if unit is SMS else ()
+            return Count(unit.measure(sent), None, unit.name, fits=True, notes=notes)
+        budget = unchecked_budget(max, chosen)
+        return count_finished(budget.lay_out(sent), budget)
+
+    def ladder(
+        self, text: str, max: int | None = None, **options: Unpack[Keywords]
+    ) -> list[Result]:
         """Every distinct summary up to `max`, shortest first, from one pass of the model.
 
         Each rung's `limit` is the smallest that gives it. Cuts and empty results are left out,
         and so are rungs under `min`. With `strict`, a ladder with no rung is an error.
         """
         chosen = self._options(options)
-        largest = Budget.checked(max, chosen.min)
+        largest = choose_budget(max, chosen)
         if largest.limit > LONGEST_LADDER:
             raise OptionError(f"a ladder goes up to {LONGEST_LADDER}, not {largest.limit}")
         if (name := engine_name(chosen)) in ("llm", *LANGUAGE_MODEL_ENGINES):
             raise OptionError(f"the {name} engine has no ladder: it would write every length anew")
-        pipeline = Pipeline(text, largest, replace(chosen, strict=False), self._engine)
-        rungs: dict[str, Result] = {}
-        for limit in range(largest.minimum or 1, largest.limit + 1):
-            rung = pipeline.shorten(replace(largest, limit=limit))
-            if rung.how not in ("cut", "empty") and largest.is_reached(rung.text):
-                rungs.setdefault(rung.text, rung)
+        rungs = Pipeline(text, largest, chosen, self._engine).ladder()
         if chosen.strict and not rungs:
-            raise FitError(f"no finished text fits in {largest.limit} {largest.unit}")
-        return sorted(rungs.values(), key=lambda rung: rung.length)
+            raise FitError(f"no finished text fits in {largest.limit} {largest.unit.name}")
+        return rungs
 
     def _summarize(self, text: str, limit: object, options: Options) -> Result:
-        budget = Budget.checked(limit, options.min)
+        budget = choose_budget(limit, options)
         return Pipeline(text, budget, options, self._engine).shorten(budget)
 
     def _options(self, keywords: Keywords) -> Options:
@@ -112,8 +128,7 @@ class Summarizer:
         return self._engines[key]
 
     def _compress(self, text: str, budget: Budget, style: Style) -> Result:
-        options = Options(style=style, markup="none")
-        return Pipeline(text, budget, options, self._engine).shorten(budget)
+        return Pipeline(text, budget, Options(style=style, markup="none"), self._engine).trim()
 
 
 def _paired(texts: Iterable[str], limits: Iterable[int]) -> Iterator[tuple[str, int]]:
@@ -128,11 +143,16 @@ def _paired(texts: Iterable[str], limits: Iterable[int]) -> Iterator[tuple[str, 
 _shared = Summarizer()
 
 
-def summarize(text: str, max: int, **options: Unpack[Keywords]) -> Result:
+def summarize(text: str, max: int | None = None, **options: Unpack[Keywords]) -> Result:
     """Shorten `text` to at most `max` characters. See `gistfit.options.Options` for the rest."""
     return _shared.summarize(text, max, **options)
 
 
-def ladder(text: str, max: int, **options: Unpack[Keywords]) -> list[Result]:
+def count(text: str, max: int | None = None, **options: Unpack[Keywords]) -> Count:
+    """Measure `text` in a unit or as a destination does. See `Summarizer.count`."""
+    return _shared.count(text, max, **options)
+
+
+def ladder(text: str, max: int | None = None, **options: Unpack[Keywords]) -> list[Result]:
     """Every distinct summary up to `max`, shortest first. See `Summarizer.ladder`."""
     return _shared.ladder(text, max, **options)

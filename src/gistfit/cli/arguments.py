@@ -1,7 +1,6 @@
 """Flags that several commands share."""
 
 import argparse
-import codecs
 import math
 import sys
 from typing import NoReturn, cast
@@ -27,10 +26,25 @@ class Parser(argparse.ArgumentParser):
         raise OptionError(f"{message} (see {self.prog} --help)")
 
 
+def add_limits(parser: Parser) -> None:
+    """The flags that say how a text is counted."""
+    add, units = parser.add_argument, ", ".join(CHOICES["unit"])
+    places = "a destination, such as sms or seo-title; gistfit destinations lists them"
+    add("--for", dest="destination", choices=CHOICES["destination"], metavar="NAME", help=places)
+    add("--unit", choices=CHOICES["unit"], metavar="UNIT", help=f"what --max counts: {units}")
+    add("--parts", type=count, metavar="N", help="for sms: how many messages (default: 1)")
+    add("--font-size", type=amount, metavar="PX", help="for pixels: the size of Arial")
+    add("--link-length", type=count, metavar="N", help="for mastodon (default: 23)")
+    add("--prefix", metavar="TEXT", help="goes before the text, inside the limit")
+    add("--suffix", metavar="TEXT", help="goes after the text, inside the limit")
+
+
 def add_options(parser: Parser, *, repeatable: bool = False) -> None:
     """The flags of `Options`. If `repeatable`, those that choose a system may come many times."""
     choose, more = ("append", "; may be repeated") if repeatable else ("store", "")
     add = parser.add_argument
+    add_limits(parser)
+    add("--keep", action="append", metavar="PHRASE", help="must stay; may be repeated")
     add("--min", type=int, metavar="N", help="a length to reach if possible")
     add("--style", choices=CHOICES["style"], help=f"default: headline up to {LONGEST_HEADLINE}")
     add("--markup", choices=CHOICES["markup"], help="what to strip first (default: auto)")
@@ -41,6 +55,7 @@ def add_options(parser: Parser, *, repeatable: bool = False) -> None:
         add(
             "--strict", action="store_true", help="fail on a cut, an empty result or a missed --min"
         )
+    add("--device", choices=CHOICES["device"], help="default: CUDA if it is present")
     add = parser.add_argument_group("decoding, for the nacc engine").add_argument
     add("--decoder", choices=CHOICES["decoder"], action=choose, help=f"default: exact{more}")
     add("--bucket-size", type=int, metavar="N", help="the paper's alpha, for bucketed (default: 2)")
@@ -62,9 +77,8 @@ def chosen_options(arguments: argparse.Namespace) -> Keywords:
 
 
 def add_encoding(parser: Parser) -> None:
-    parser.add_argument(
-        "--encoding", type=encoding, default="utf-8-sig", help="of the input (default: UTF-8)"
-    )
+    default = "default: that of a byte order mark, or else UTF-8"
+    parser.add_argument("--encoding", type=encoding, help=f"of the input ({default})")
 
 
 def add_columns(parser: Parser) -> None:
@@ -85,7 +99,7 @@ def chosen_columns(arguments: argparse.Namespace) -> Columns:
 def encoding(name: str) -> str:
     try:
         "".encode(name)
-        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+        return name
     except LookupError:
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
 

@@ -9,7 +9,7 @@ from gistfit.cli.arguments import Parser, amount, count, tell
 from gistfit.engines.dlc.calibration import CALIBRATION, Merge
 from gistfit.engines.loading import open_folder
 from gistfit.extras import require_extra
-from gistfit.options import WEIGHTS, Options
+from gistfit.options import CHOICES, WEIGHTS, Options
 from gistfit.pairs import Columns, read_pairs
 
 _FEWEST_POINTS = 5  # The sigmoid has four parameters.
@@ -33,6 +33,7 @@ def run(argv: list[str]) -> int:
     add("--merge", choices=get_args(Merge), default="concatenation", help="default: concatenation")
     add("--density", type=amount, default=1.0, metavar="X", help="for ties and dare (default: 1)")
     add("--most-tokens", type=count, default=256, metavar="N", help="in a summary (default: 256)")
+    add("--device", choices=CHOICES["device"], default="auto", help="default: CUDA if present")
     arguments = parser.parse_args(argv)
     if not WEIGHTS[0] <= arguments.least < arguments.most <= WEIGHTS[1]:
         parser.error(f"--least and --most must rise, within {WEIGHTS[0]} to {WEIGHTS[1]}")
@@ -51,7 +52,8 @@ def run(argv: list[str]) -> int:
     from gistfit.training.dlc.sweep import PLOT, calibrate, plot
     from gistfit.training.inputs import model_input
 
-    model = replace(DlcModel.open(folder), merge=arguments.merge, density=arguments.density)
+    chosen = {name: getattr(arguments, name) for name in ("merge", "density", "device")}
+    model = replace(DlcModel.open(folder), **chosen)
     texts = [model_input(pair.text, model.input_characters) for pair in pairs]
     weights = [round(arguments.least + point * arguments.step, 4) for point in range(points)]
     calibration = calibrate(model, texts, weights, arguments.most_tokens)

@@ -9,7 +9,7 @@ from importlib import import_module
 from gistfit.cli.arguments import tell
 from gistfit.errors import FitError, GistfitError
 
-COMMANDS = ("batch", "calibrate", "curate", "evaluate", "train")
+COMMANDS = "batch calibrate count curate destinations evaluate mcp serve subtitles train".split()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

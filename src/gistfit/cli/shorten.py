@@ -1,83 +1,73 @@
 """`gistfit --max N`: shorten standard input, files or literal text."""
 
+import argparse
 import json
-import os
+import re
 from dataclasses import asdict
+from pathlib import Path
 
 from gistfit import __version__
-from gistfit.cli.arguments import (
-    STANDARD_INPUT,
-    Parser,
-    add_encoding,
-    add_options,
-    chosen_options,
-    tell,
-)
-from gistfit.errors import InputError
-from gistfit.limits.budget import Budget
-from gistfit.pipeline import MAX_CHARACTERS
+from gistfit.cli.arguments import Parser, add_options, chosen_options, tell
+from gistfit.cli.texts import add_texts, read_texts
 from gistfit.result import Result
 from gistfit.summarizer import Summarizer
 
 _EPILOG = """examples:
   gistfit --max 60 -t "The ferry to Holm Island is cancelled on Friday because ..."
-  gistfit --max 155 --json article.html
+  gistfit --for seo-description --json article.html
+  gistfit --for sms --prefix "Alert: " --keep Friday < notice.txt
 
 other commands, each with its own --help:
-  gistfit batch      shorten every row of a JSON Lines file
-  gistfit train      train a model on your own texts
-  gistfit evaluate   score engines and baselines with ROUGE
-  gistfit curate     write the data that the dlc engine trains on
-  gistfit calibrate  fit the curve from a dlc model's weight to its length"""
+  gistfit count         only measure
+  gistfit destinations  list what --for takes
+  gistfit batch         shorten a column of a table
+  gistfit subtitles     make an SRT or WebVTT file readable
+  gistfit serve         run the HTTP API and the page
+  gistfit mcp           offer summarize and count to an agent
+  gistfit train         train a model on your own texts
+  gistfit evaluate      score engines and baselines with ROUGE
+  gistfit curate        write the data that the dlc engine trains on
+  gistfit calibrate     fit the curve from a dlc model's weight to its length"""
+_CUE_TIMES = re.compile(r"^[\d:]+[.,]\d+ +--> +\d", re.MULTILINE)
 
 
 def run(argv: list[str]) -> int:
     parser = Parser("gistfit", "Shorten text to a hard length limit.", _EPILOG)
+    add_texts(parser)
     add = parser.add_argument
-    add("files", nargs="*", metavar="FILE", help="each gives one result (default: standard input)")
-    add("-t", "--text", action="append", default=[], help="literal text instead of a file")
-    add("--max", type=int, required=True, metavar="N", help="the limit, in characters")
+    add("--max", type=int, metavar="N", help="the limit; in characters, by default")
     add("--json", action="store_true", help="print the whole result, one JSON object a line")
     add("--ladder", action="store_true", help="print every distinct summary up to the limit")
     add_options(parser)
-    add_encoding(parser)
     add("--version", action="version", version=f"gistfit {__version__}")
     arguments = parser.parse_intermixed_args(argv)
-    if arguments.text and arguments.files:
-        parser.error("give either --text or files; put quotation marks around a text with spaces")
+    if arguments.max is None and arguments.destination is None:
+        parser.error("give a limit with --max, or a destination with --for")
     summarizer = Summarizer(**chosen_options(arguments))
-    Budget.checked(arguments.max, arguments.min)
-    if not (arguments.text or arguments.files) and os.isatty(STANDARD_INPUT):
-        parser.error("give a file, --text, or text on standard input")
-
-    texts = arguments.text or [_read(name, arguments.encoding) for name in arguments.files or ["-"]]
+    summarizer.check(arguments.max)
+    texts = read_texts(parser, arguments)
+    if arguments.destination == "subtitle" and any(map(_CUE_TIMES.search, texts)):
+        return _mend_subtitles(parser, arguments)
     if not arguments.ladder:
-        for result in summarizer.many(texts, arguments.max):
+        for result in summarizer.many(texts, arguments.max, threads=1 if len(texts) == 1 else None):
             _print(result, arguments.json)
         return 0
     for text in texts:
         rungs = summarizer.ladder(text, arguments.max)
         if not rungs:
-            tell(f"warning: no finished text fits in {arguments.max} chars")
+            tell("warning: no finished text fits in the limit")
         for rung in rungs:
             _print(rung, arguments.json)
     return 0
 
 
-def _read(name: str, encoding: str) -> str:
-    """A file's text without its final line ends, which are no part of what must fit."""
-    source, label = (STANDARD_INPUT, "standard input") if name == "-" else (name, name)
-    try:
-        with open(source, encoding=encoding, newline="", closefd=name != "-") as file:
-            text = file.read(MAX_CHARACTERS + 3)
-    except UnicodeError:
-        expected = encoding.removesuffix("-sig").upper()
-        raise InputError(
-            f"{label} is not {expected} text; name its encoding with --encoding"
-        ) from None
-    if "\0" in text:
-        raise InputError(f"{label} is binary or UTF-16; for UTF-16, add --encoding utf-16")
-    return text if len(text) > MAX_CHARACTERS + 2 else text.rstrip("\r\n")
+def _mend_subtitles(parser: Parser, arguments: argparse.Namespace) -> int:
+    from gistfit.cli.subtitles import mend_file
+
+    is_one_file = len(arguments.files) == 1 and Path(arguments.files[0]).is_file()
+    if not is_one_file or arguments.max or arguments.json or arguments.ladder:
+        parser.error("these are timed subtitles; mend them with gistfit subtitles")
+    return mend_file(arguments.files[0], None, arguments.encoding, chosen_options(arguments))
 
 
 def _print(result: Result, as_json: bool) -> None:
@@ -85,5 +75,7 @@ def _print(result: Result, as_json: bool) -> None:
         print(json.dumps(asdict(result), ensure_ascii=False))
         return
     print(result.text)
+    for note in result.notes:
+        tell(note)
     for warning in result.warnings:
         tell(f"warning: {warning}")

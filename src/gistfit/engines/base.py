@@ -19,6 +19,7 @@ class Candidate(NamedTuple):
     spans: tuple[Span, ...]
     how: How = "compressed"
     warnings: tuple[str, ...] = ()
+    confidence: float | None = None
 
 
 class Reading(Protocol):

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from gistfit.engines.base import Engine, Shortener
-from gistfit.errors import ModelError, OptionError
+from gistfit.errors import GistfitError, ModelError, OptionError
 from gistfit.extras import require_extra
-from gistfit.models.folder import ModelFolder, shipped
+from gistfit.models.folder import OTHER_LANGUAGES, ModelFolder, shipped
 from gistfit.options import Options
 
 LANGUAGE_MODEL_ENGINES = ("dlc", "rewrite")
@@ -17,8 +17,8 @@ def engine_key(options: Options) -> Hashable:
     if options.engine == "llm":
         return "llm", str(options.model), options.base_url, options.timeout
     if options.model is None:
-        return options.engine or "compress"
-    return options.engine, Path(options.model).absolute()
+        return options.engine or "compress", options.device
+    return options.engine, options.device, Path(options.model).absolute()
 
 
 def check_model(options: Options) -> None:
@@ -34,6 +34,11 @@ def check_model(options: Options) -> None:
 
 def engine_name(options: Options) -> str:
     return options.engine or (open_folder(options).engine if options.model else "compress")
+
+
+def reads_any_language(options: Options) -> bool:
+    """An endpoint does, and so does a model that was trained on other languages."""
+    return options.engine == "llm" or bool(open_folder(options).settings.get(OTHER_LANGUAGES))
 
 
 def open_folder(options: Options) -> ModelFolder:
@@ -57,11 +62,11 @@ def load_engine(options: Options, compress: Shortener) -> Engine:
         if folder.engine == "compress":
             from gistfit.engines.compress.engine import CompressEngine
 
-            return CompressEngine(folder)
+            return CompressEngine(folder, options.device)
         if folder.engine == "nacc":
             from gistfit.engines.nacc.engine import NaccEngine
 
-            return NaccEngine(folder)
+            return NaccEngine(folder, options.device)
         if folder.engine == "dlc":
             from gistfit.engines.dlc.engine import DlcEngine
 
@@ -70,7 +75,7 @@ def load_engine(options: Options, compress: Shortener) -> Engine:
             from gistfit.engines.rewrite.engine import RewriteEngine
 
             return RewriteEngine(folder, compress)
-    except (ModelError, ImportError, MemoryError):
+    except (GistfitError, ImportError, MemoryError):
         raise
     except Exception as error:  # ONNX Runtime and tokenizers raise no narrower kind.
         cause = repr(error).partition("\\n")[0][:200]

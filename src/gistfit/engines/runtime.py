@@ -9,25 +9,35 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from gistfit.engines.pieces import Ints
+from gistfit.errors import OptionError
 from gistfit.models.folder import GRAPH, ModelFolder
 
 TOKENIZER = "tokenizer.json"
 PIECE_TABLE = "pieces.npy"
+_CUDA = "CUDAExecutionProvider"
+
+
+def providers(device: str) -> list[str]:
+    """ONNX Runtime's providers for a device. The CPU runs any operator that CUDA lacks."""
+    has_cuda = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
+    if device == "cuda" and not has_cuda:
+        raise OptionError("the device cuda needs onnxruntime-gpu in place of onnxruntime")
+    return [_CUDA] * has_cuda + ["CPUExecutionProvider"]
 
 
 class Graph:
     """One text at a time on one thread. Int8 activations are scaled over a whole batch, so a
     batch would make each summary depend on its neighbours."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, device: str = "cpu") -> None:
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = settings.inter_op_num_threads = 1
         settings.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(content, settings, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(content, settings, providers(device))
 
     @classmethod
-    def load(cls, folder: ModelFolder) -> "Graph":
-        return cls(folder.read(GRAPH))
+    def load(cls, folder: ModelFolder, device: str) -> "Graph":
+        return cls(folder.read(GRAPH), device)
 
     def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
         output: NDArray[np.float32] = self._session.run(None, inputs)[0]

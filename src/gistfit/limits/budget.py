@@ -1,33 +1,104 @@
 """The room that an engine may fill."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple
 
-from gistfit.errors import OptionError
-from gistfit.options import whole_number
+from gistfit.limits.units import CHARS, Unit
+
+_SAMPLE = 2000
+
+
+class Limit(NamedTuple):
+    unit: Unit
+    most: int
 
 
 @dataclass(frozen=True)
 class Budget:
-    """A limit, a minimum, and the measure of both. Engines never count for themselves."""
+    """Limits that must all hold for a text once it is finished. Engines never count for themselves.
+
+    Most counts are no sums over words, so `cost` and `room` only steer a search, by the one limit
+    that is the `guide`. `fits` decides.
+    """
 
     limit: int
     minimum: int = 0
-    unit: str = "chars"
+    unit: Unit = CHARS
+    others: tuple[Limit, ...] = ()  # Further lengths.
+    shapes: tuple[Limit, ...] = ()  # Limits that no search steers by, such as lines and SMS parts.
+    minimum_unit: Unit | None = None  # By default, `unit`.
+    prefix: str = ""
+    suffix: str = ""
+    respell: Callable[[str], str] = str  # For the text between the affixes.
+    lay_out: Callable[[str], str] = str  # For the whole.
+    guide: Limit | None = None  # By default, `limit` and `unit`.
 
-    @classmethod
-    def checked(cls, limit: object, minimum: int | None = None) -> Self:
-        budget = cls(whole_number("max", limit), int(minimum or 0))
-        if budget.minimum > budget.limit:
-            raise OptionError(f"min ({budget.minimum}) is more than max ({budget.limit})")
-        return budget
+    @cached_property
+    def lengths(self) -> tuple[Limit, ...]:
+        return (Limit(self.unit, self.limit), *self.others)
+
+    @cached_property
+    def limits(self) -> tuple[Limit, ...]:
+        return self.lengths + self.shapes
+
+    def __str__(self) -> str:
+        return " and ".join(f"{most} {unit.name}" for unit, most in self.lengths)
+
+    def finish(self, text: str) -> str:
+        """What is sent."""
+        return self.lay_out(self.prefix + self.respell(text) + self.suffix)
 
     def measure(self, text: str) -> int:
-        """The length of a finished string, and the cost of a word or a joint in a search."""
-        return len(text)
+        return self.unit.measure(self.finish(text))
 
     def fits(self, text: str) -> bool:
-        return self.measure(text) <= self.limit
+        return self.holds(self.finish(text))
+
+    def holds(self, finished: str) -> bool:
+        return all(unit.measure(finished) <= most for unit, most in self.limits)
 
     def is_reached(self, text: str) -> bool:
-        return self.measure(text) >= self.minimum
+        unit = self.minimum_unit or self.unit
+        return not self.minimum or unit.measure(self.finish(text)) >= self.minimum
+
+    @property
+    def steering(self) -> Limit:
+        return self.guide or self.limits[0]
+
+    def cost(self, piece: str) -> int:
+        """The steps that a mark, or a word with its space before it, adds to a text."""
+        return self.steering.unit.cost(self.respell(piece))
+
+    @cached_property
+    def room(self) -> int:
+        """The most that the costs of a text may add up to. Its first word pays for a space too."""
+        return self._steps(self.steering.most)
+
+    @cached_property
+    def least(self) -> int:
+        """About the cost at which a text reaches the minimum."""
+        unit, guide = self.minimum_unit or self.unit, self.steering.unit
+        return self._steps(self.minimum * (guide.density() / unit.density())) if self.minimum else 0
+
+    def steps_for(self, characters: int) -> int:
+        """About the cost of this many characters of English."""
+        unit = self.steering.unit
+        return round(characters * unit.density() / unit.step)
+
+    def characters(self, text: str) -> int:
+        """About how many characters of a text like this one fit between the affixes."""
+        return self.characters_within(self.steering, text)
+
+    def characters_within(self, limit: Limit, text: str) -> int:
+        unit, sample = limit.unit, self.respell(text[:_SAMPLE])
+        left = limit.most - unit.count(self.prefix + self.suffix)
+        # A character that the guide prices out says nothing about the rest.
+        density = min(unit.density(sample or "a"), 8 * unit.density())
+        return max(1, int(left / density))
+
+    def _steps(self, length: float) -> int:
+        unit = self.steering.unit
+        left = length - unit.count(self.prefix + "a" + self.suffix)
+        return max(0, int(left / unit.step) + unit.cost(" a"))

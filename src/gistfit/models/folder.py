@@ -14,6 +14,7 @@ MANIFEST = "gistfit.json"
 CARD = "README.md"
 GRAPH = "model.onnx"
 COMMON_WORDS = "common_words.json"
+OTHER_LANGUAGES = "other_languages"  # A setting: the model was trained on more than English.
 
 
 def shipped(engine: str) -> Path:

@@ -4,11 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from gistfit.options import CHOICES, LONGEST_HEADLINE, WEIGHTS
+from gistfit.options import CHOICES, LONGEST_HEADLINE, MOST_PHRASES, WEIGHTS
 from gistfit.pipeline import MAX_CHARACTERS
 
 _LONGEST_PHRASE = 1000
-_MOST_PHRASES = 100
 
 
 def _one_of(option: str) -> Any:
@@ -55,8 +54,8 @@ Parts = Annotated[
     Field(description="For sms: how many messages the text may fill."),
 ]
 FontSize = Annotated[
-    Annotated[int, Field(ge=1, le=1000)] | None,
-    Field(description="For the unit pixels: the size of the font."),
+    Annotated[float, Field(ge=1, le=1000)] | None,
+    Field(description="For the unit pixels: the size of Arial, in pixels."),
 ]
 LinkLength = Annotated[
     Annotated[int, Field(ge=1, le=1000)] | None,
@@ -65,11 +64,11 @@ LinkLength = Annotated[
 Prefix = Annotated[_Phrase | None, Field(description="Goes first, and counts towards the limit.")]
 Suffix = Annotated[_Phrase | None, Field(description="Goes last, and counts towards the limit.")]
 Keep = Annotated[
-    _Phrase | Annotated[list[_Phrase], Field(max_length=_MOST_PHRASES)] | None,
+    _Phrase | Annotated[list[_Phrase], Field(max_length=MOST_PHRASES)] | None,
     Field(description="A phrase of the text that must stay, or a list of them."),
     _or_else(
         f"should be a phrase of at most {_LONGEST_PHRASE:,} characters, "
-        f"or a list of at most {_MOST_PHRASES} such"
+        f"or a list of at most {MOST_PHRASES} such"
     ),
 ]
 Style = Annotated[

@@ -18,7 +18,7 @@ class Step:
     """What one more word adds to the cut, and the cut's length with it."""
 
     text: str
-    length: float
+    length: int
 
 
 def steps(text: str, limit: int | None, options: Keywords) -> list[Step]:

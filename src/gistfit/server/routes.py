@@ -107,9 +107,8 @@ class Api:
         choose_budget(body.max, Options().updated(options := body.options()))
         engine, offered = body.engine or "compress", self._settings.offered
         if engine not in offered:
-            raise OptionError(
-                f"this server offers {', '.join(offered)}; for more, start it with --engine {engine}"
-            )
+            names = ", ".join(offered)
+            raise OptionError(f"this server has {names}; for more, start it with --engine {engine}")
         return engine, options | offered[engine]
 
     async def _in_long_lane(self, job: Callable[[], object], request: Request) -> Json:

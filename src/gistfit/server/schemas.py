@@ -25,6 +25,8 @@ class _Limit(BaseModel):
     parts: fields.Parts = None
     font_size: fields.FontSize = None
     link_length: fields.LinkLength = None
+    prefix: fields.Prefix = None
+    suffix: fields.Suffix = None
 
     def options(self) -> Keywords:
         return cast(Keywords, self.model_dump(exclude={"text", "max"}, exclude_none=True))
@@ -32,8 +34,6 @@ class _Limit(BaseModel):
 
 class Shortening(_Limit):
     min: fields.Min = None
-    prefix: fields.Prefix = None
-    suffix: fields.Suffix = None
     keep: fields.Keep = None
     style: fields.Style = None
     markup: fields.Markup = None

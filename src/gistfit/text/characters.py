@@ -5,10 +5,11 @@ import re
 from gistfit.text.tracing import Traced
 
 # The joiners U+200C and U+200D and the variation selectors stay: they change what is shown.
-_INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff"
+_INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff"
 _LINE_END = r"\r\x0b\x0c\x85\u2028\u2029"
+_COLOUR = r"\x1b\[[\d;]*+[A-Za-z]"  # Or another of a terminal's control sequences.
 _ANY = re.compile(f"[{_INVISIBLE}{_LINE_END}]")
-_RUN = re.compile(rf"(\r\n|[{_LINE_END}])|[{_INVISIBLE}]+")
+_RUN = re.compile(rf"(\r\n|[{_LINE_END}])|(?:{_COLOUR}|[{_INVISIBLE}])+")
 _FIELD_SEPARATOR = re.compile(r"[\x1c-\x1f]")
 
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from gistfit.text.abbreviations import LEADING, is_abbreviation
 from gistfit.text.function_words import is_dangling
+from gistfit.text.scripts import is_unspaced
 
 # A longer sentence is split further, so that every sentence fits an encoder's window.
 MAX_SENTENCE_CHARACTERS = 600
 
 _BREAK = re.compile(
     r"""(?<![.!?…])(?P<stop>[.!?…]{1,8})(?P<closers>["'”’)\]]{0,3})(?P<space>\s+)
-      | [。！？]+[」』）]?\s*
+      | [。！？।؟۔։።]+[」』）]?\s*
       | \n\s*""",
     re.VERBOSE,
 )
@@ -24,6 +25,7 @@ _STARTER = re.compile(
     |She|So|That|The|Their|There|These|They|This|We|When|You|Your)\b(?!\.)""",
     re.VERBOSE,
 )
+_ORDINAL = re.compile(r"\b(?:ab|[Aa]m|bis|de[mnrs]|die|im|seit|vom|zu[mr]) \d\d?\Z")  # "am 3. Mai"
 _CONTENT = re.compile(r"\S")
 _LINE_END_WORD = re.compile(r"(?<![\w'’])[^\W\d_][\w'’]*(?=[^\S\n]*\Z)")
 _NOT = r"(?i:\b(?:not|never|cannot)|n['’]t)"
@@ -76,7 +78,9 @@ def _runs_on(text: str, match: re.Match[str], start: int) -> bool:
     opens_list = text.startswith(("1. ", "1) "), match.end())
     if match["stop"] or not last or not following.isalnum() or opens_list:
         return False
-    is_loose = is_dangling(last[0]) and not following.isupper()
+    # Before a capital, a short line is more likely a step or a heading: "Turn it on".
+    is_full = match.start() - text.rfind("\n", max(0, match.start() - 99), match.start()) > 30
+    is_loose = is_dangling(last[0]) and (is_full or not following.isupper())
     return is_loose or bool(_ENDS_IN_NOT.search(last[0]))
 
 
@@ -88,6 +92,8 @@ def _stop_ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
     stem = last_word[0] if last_word else ""
     if stem.isdigit() and len(stem) <= 2 and match.start() - len(stem) == start:
         return False  # The number of a list item.
+    if stem.isdigit() and _ORDINAL.search(text, max(0, match.start() - 8), match.start()):
+        return False
     if is_abbreviation(stem, following):
         return stem.lower() not in LEADING and bool(_STARTER.match(following))
     return not (match["closers"] and following[:1].islower())
@@ -96,7 +102,10 @@ def _stop_ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
 def _is_wrap(text: str, match: re.Match[str]) -> bool:
     """Whether a line break only wraps a sentence that goes on."""
     line = text[max(0, match.start() - _WRAP_WIDTHS.stop) : match.start()].rpartition("\n")[2]
-    if text[match.end() : match.end() + 1].islower():
+    following = text[match.end() : match.end() + 1]
+    if match[0][0] == "\n" and (is_unspaced(following) or is_unspaced(line[-1:])):
+        return len(line) >= 15 and not line.endswith("：")
+    if following.islower():
         return len(line) >= 30 or line.rstrip().endswith(",")
     return len(line) in _WRAP_WIDTHS and not _FIELD.match(text, match.end())
 

@@ -9,6 +9,7 @@ from gistfit.engines.compress.passage import MAX_WORDS
 from gistfit.engines.compress.picker import Floats, content_terms
 from gistfit.limits.budget import Budget
 from gistfit.text.defects import without_unpaired
+from gistfit.text.scripts import join_lines
 from gistfit.text.sentences import Sentence
 from gistfit.text.source import Source
 
@@ -64,8 +65,7 @@ def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate
     lines: dict[Sentence, str] = {}
     said: set[str] = set()
     written: set[str] = set()
-    enough = max(_FULL_ENOUGH * budget.limit, budget.minimum)
-    used = -budget.measure(" ")
+    enough, used = max(_FULL_ENOUGH * budget.room, budget.least), 0
     is_unpunctuated = all(sentence.is_part for sentence in source.sentences)
     for wants_news in (True, False):
         for number in _best_first(scores):
@@ -75,8 +75,8 @@ def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate
             if sentence.is_part and not is_unpunctuated:
                 continue
             line = without_unpaired(source.line(sentence))
-            cost = budget.measure(" " + line)
-            if used + cost > budget.limit or line in written or line.endswith((":", ",", ";")):
+            cost = budget.cost(" " + line)
+            if used + cost > budget.room or line in written or line.endswith((":", ",", ";", "：")):
                 continue
             terms = content_terms(line)
             if terms and (not wants_news or _adds_to(said, terms)):
@@ -84,8 +84,11 @@ def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate
                 written.add(line)
                 said |= terms
                 used += cost
+    # Costs only estimate some counts, so the sentences that came in last may have to go.
+    while lines and not budget.fits(join_lines([lines[s] for s in sorted(lines)])):
+        lines.popitem()
     chosen = sorted(lines)
-    return Candidate(" ".join(lines[s] for s in chosen), tuple((s.start, s.end) for s in chosen))
+    return Candidate(join_lines([lines[s] for s in chosen]), tuple(s[:2] for s in chosen))
 
 
 def _best_first(scores: Floats) -> Iterator[int]:

@@ -33,17 +33,18 @@ class Writer:
 
     def costs(self, budget: Budget, style: Style) -> Ints:
         """The cost [nodes, nodes, joints] of each link. Opening a bracket pays for closing it."""
-        measure, count = budget.measure, len(self._words)
-        joints = np.tile([measure(joint) for joint in JOINTS], (count + 2, 1))
+        cost, count = budget.cost, len(self._words)
+        marks = {mark: cost(mark) for mark in ("", *",.:;?!")}
+        joints = np.tile([marks[joint.strip()] for joint in JOINTS], (count + 2, 1))
         joints[0] = 0
-        joints[1:-1, STOP] = [measure(self._stop(index) + " ") for index in range(count)]
-        words = np.array([0, *(measure(word.text) for word in self._words), 0])
+        joints[1:-1, STOP] = [marks[self._stop(index)] for index in range(count)]
+        words = np.array([0, *(max(1, cost(" " + word.text)) for word in self._words), 0])
         costs: Ints = joints[:, None] + words[:, None]
-        costs[1:-1, -1] = [[measure(self._ending(index, style))] for index in range(count)]
+        costs[1:-1, -1] = [[marks[self._ending(index, style)]] for index in range(count)]
         for node, word in enumerate(self._words, 1):
             for enclosure in word.enclosures:
                 if enclosure.start == word.start:
-                    price = measure(enclosure.opener + enclosure.closer)
+                    price = cost(enclosure.opener + enclosure.closer)
                     if enclosure.is_bracket:
                         costs[node - 1, node, SPACE] += price * (node > 1)
                     else:
@@ -79,11 +80,13 @@ class Writer:
         word = self._words[index]
         if self._passage.asks[index]:
             return "?"
-        if word.mark in ("!", "?"):
-            return word.mark
-        return "" if word.text.endswith(".") else "."
+        if word.text.endswith((".", "!", "?")):
+            return ""
+        return word.mark if word.mark in ("!", "?") else "."
 
     def _ending(self, index: int, style: Style) -> str:
+        if self._words[index].text.startswith(("http://", "https://")):
+            return ""  # Some readers of links would take a stop for part of it.
         if style == "sentence":
             return self._stop(index)
         return "?" if self._passage.asks[index] or self._words[index].mark == "?" else ""

@@ -7,9 +7,11 @@ from gistfit.engines.base import Candidate, Shortener, narrowed
 from gistfit.engines.llm.endpoint import Endpoint
 from gistfit.faithfulness import find_faults
 from gistfit.limits.budget import Budget
+from gistfit.limits.units import CHARS
 from gistfit.options import Options, Style
 from gistfit.text.defects import visible_defects
 from gistfit.text.finishing import styled
+from gistfit.text.phrases import has_phrases
 from gistfit.text.source import Source
 
 if TYPE_CHECKING:
@@ -41,12 +43,12 @@ class LlmEngine:
         return False
 
     def read(self, source: Source, largest: Budget, options: Options) -> "LlmReading":
-        return LlmReading(self, source)
+        return LlmReading(self, source, tuple(options.keep))
 
 
 class LlmReading:
-    def __init__(self, engine: LlmEngine, source: Source) -> None:
-        self._engine, self._source = engine, source
+    def __init__(self, engine: LlmEngine, source: Source, phrases: tuple[str, ...]) -> None:
+        self._engine, self._source, self._phrases = engine, source, phrases
 
     def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
         messages: list[Message] = [{"role": "user", "content": self._request(budget, style)}]
@@ -54,12 +56,14 @@ class LlmReading:
         for _ in range(ATTEMPTS):
             answer = styled(self._engine.endpoint.ask(messages), style)
             faults = find_faults(self._source, answer, ()) + visible_defects(answer)
+            lacking = (each for each in self._phrases if not has_phrases(answer, (each,)))
+            faults += [f'"{phrase}" is missing' for phrase in lacking]
             if not faults and budget.fits(answer):
                 yield Candidate(answer, (), "rewritten")
             elif not faults:
                 overlong.append(answer)
             messages.append({"role": "assistant", "content": answer[:LONGEST_PROMPT]})
-            messages.append({"role": "user", "content": _complaint(answer, faults, budget)})
+            messages.append({"role": "user", "content": self._complaint(answer, faults, budget)})
         for answer in sorted(overlong, key=budget.measure):
             trimmed = self._engine.compress(answer, budget, style)
             if trimmed.how == "compressed":
@@ -67,24 +71,30 @@ class LlmReading:
                 yield Candidate(trimmed.text, (), "rewritten", (note,))
 
     def _request(self, budget: Budget, style: Style) -> str:
-        room = max(LONGEST_PROMPT, 2 * budget.limit)
+        room = max(LONGEST_PROMPT, 2 * budget.characters(self._source.text))
         text = narrowed(self._source.text, room, self._engine.compress)
         text = text.encode(errors="replace").decode()  # A lone surrogate cannot be sent.
-        return _REQUEST.format(text=text, form=_FORMS[style], room=_room(budget))
+        request = _REQUEST.format(text=text, form=_FORMS[style], room=self._room(budget))
+        return request + "".join(f' Include "{each}" word for word.' for each in self._phrases)
 
+    def _bounds(self, budget: Budget) -> tuple[int, int]:
+        """A model is told of characters, whatever the unit."""
+        most = budget.characters(self._source.text)
+        if budget.steering.unit is CHARS:
+            return max(0, budget.minimum - len(budget.finish(""))), most
+        return budget.least * most // max(1, budget.room), most
 
-def _room(budget: Budget) -> str:
-    if budget.minimum:
-        return f"{budget.minimum} to {budget.limit} characters"
-    return f"at most {budget.limit} characters"
+    def _room(self, budget: Budget) -> str:
+        least, most = self._bounds(budget)
+        return f"{least} to {most} characters" if least else f"at most {most} characters"
 
-
-def _complaint(answer: str, faults: list[str], budget: Budget) -> str:
-    length, complaints = budget.measure(answer), []
-    if length > budget.limit:
-        complaints.append(f"That has {length} characters, {length - budget.limit} too many.")
-    elif length < budget.minimum:
-        complaints.append(f"That has {length} characters, {budget.minimum - length} too few.")
-    if faults:
-        complaints.append(f"It has these faults: {'; '.join(faults[:5])}.")
-    return " ".join([*complaints, f"Try again, in {_room(budget)}. Reply with the summary alone."])
+    def _complaint(self, answer: str, faults: list[str], budget: Budget) -> str:
+        length, (least, most), complaints = len(answer), self._bounds(budget), []
+        if not budget.fits(answer):
+            complaints.append(f"That has {length} characters, {max(1, length - most)} too many.")
+        elif not budget.is_reached(answer):
+            complaints.append(f"That has {length} characters, {max(1, least - length)} too few.")
+        if faults:
+            complaints.append(f"It has these faults: {'; '.join(faults[:5])}.")
+        again = f"Try again, in {self._room(budget)}. Reply with the summary alone."
+        return " ".join([*complaints, again])

@@ -21,18 +21,21 @@ from gistfit.engines.nacc.tokens import (
 )
 from gistfit.engines.runtime import Graph, PieceTable
 from gistfit.limits.budget import Budget
+from gistfit.limits.units import Unit
 from gistfit.models.folder import ModelFolder
-from gistfit.options import Options, Style
+from gistfit.options import Device, Options, Style
 from gistfit.result import How
 from gistfit.text.defects import visible_defects
 from gistfit.text.function_words import is_function_word
 from gistfit.text.names import is_new_name
+from gistfit.text.phrases import phrase_pattern
 from gistfit.text.source import Source
 
 VOCABULARY = "vocabulary.json"
 _HAS_PIECES = {"pointer": True, "published": False}
 _ENOUGH_TOKENS = 20
-_LARGEST_ROOM = 1000
+_LARGEST_ROOM = 1001
+_UNWANTED = -60.0
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _STRAY_MARK = re.compile(r"^(?:[,.;:!?-]|'s)|[,;:!?] ?[,.;:-]")
 _LONGEST_ACRONYM = 3
@@ -42,8 +45,8 @@ _BRACKET_TOKENS = ("-lrb-", "-rrb-")
 class NaccEngine:
     name = "nacc"
 
-    def __init__(self, folder: ModelFolder) -> None:
-        self._graph = Graph.load(folder)
+    def __init__(self, folder: ModelFolder, device: Device = "auto") -> None:
+        self._graph = Graph.load(folder, device)
         self._pieces = PieceTable.load(folder) if _HAS_PIECES[folder.settings["network"]] else None
         self._filling = Filling(*(float(folder.settings[name]) for name in Filling._fields))
         self._vocabulary = Vocabulary(folder.read_words(VOCABULARY))
@@ -70,13 +73,14 @@ class Vocabulary:
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
         self.ids = {word: index for index, word in enumerate(words)}
-        self._costs: dict[str, NDArray[np.int64]] = {}
+        self._costs: tuple[Unit, NDArray[np.int64]] | None = None  # In the last unit asked for.
 
     def costs(self, budget: Budget) -> NDArray[np.int64]:
         """Each word with its space."""
-        if budget.unit not in self._costs:
-            self._costs[budget.unit] = np.array([budget.measure(" " + word) for word in self.words])
-        return self._costs[budget.unit]
+        known, unit = self._costs, budget.steering.unit
+        if known is None or known[0] != unit:
+            known = self._costs = unit, np.array([_cost(budget, word) for word in self.words])
+        return known[1]
 
 
 def leading_tokens(source: Source) -> list[Token]:
@@ -103,8 +107,8 @@ class NaccReading:
         filling: Filling,
     ) -> None:
         self._vocabulary, self._options, self._filling = vocabulary, options, filling
-        self._space = largest.measure(" ")
-        self._room = min(largest.limit, _LARGEST_ROOM) + self._space
+        self._room = min(largest.room, _LARGEST_ROOM)
+        self._bonus = filling.bonus * 100 / max(1, largest.steps_for(100))  # For each step.
         words = len(vocabulary.words)
         has_pointers = log_probs.shape[1] > words
         # An output that the source holds is written as the source spells it, digits and all.
@@ -118,9 +122,10 @@ class NaccReading:
         self._log_probs = log_probs
         log_probs[:, BLANK + 1 : len(RESERVED)] = -np.inf
         for column, token in self._copies.items():
-            self._costs[column] = largest.measure(" " + token.text)
+            self._costs[column] = _cost(largest, token.text)
             if token.spelling in _BRACKET_TOKENS:
                 log_probs[:, column] = -np.inf
+        self._favour_phrases(source, tokens)
         self._is_cased = any(token.text not in (token.spelling, "UNK") for token in tokens)
         read = tokens[-1].end if tokens else 0
         self._read = source.text[:read]
@@ -128,8 +133,19 @@ class NaccReading:
         if _ALPHANUMERIC.search(source.text, read):
             self._warnings = (f"nacc read only the first {len(self._read.split())} words",)
 
+    def _favour_phrases(self, source: Source, tokens: list[Token]) -> None:
+        """The slot of each token of a kept phrase writes that token, and nothing else."""
+        columns = {token.spelling: column for column, token in self._copies.items()}
+        for phrase in self._options.keep:
+            match = phrase_pattern(phrase).search(source.text)
+            for slot, token in enumerate(tokens):
+                is_kept = match and match.start() < token.end and token.start < match.end()
+                if is_kept and token.spelling in columns:
+                    self._log_probs[slot] = _UNWANTED
+                    self._log_probs[slot, columns[token.spelling]] = 0
+
     def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
-        options, room = self._options, min(budget.limit + self._space, self._room)
+        options, room = self._options, min(budget.room, self._room)
         if options.decoder == "greedy":
             yield self._write(decode_greedy(self._log_probs, self._costs, room))
         elif options.decoder == "bucketed":
@@ -144,7 +160,7 @@ class NaccReading:
                 )
             )
         else:
-            yield from self._exact_candidates(room, budget.minimum + self._space)
+            yield from self._exact_candidates(room, budget.least)
 
     @cached_property
     def _table(self) -> ExactTable:
@@ -158,7 +174,7 @@ class NaccReading:
 
     def _exact_candidates(self, room: int, least: int) -> Iterator[Candidate]:
         """The best path of each length, with the visibly broken ones last."""
-        scores = self._table.scores[: room + 1] + self._filling.bonus * np.arange(room + 1)
+        scores = self._table.scores[: room + 1] + self._bonus * np.arange(room + 1)
         costs = np.flatnonzero(scores > -np.inf)
         broken = []
         for cost in costs[np.lexsort((-scores[costs], costs < least))].tolist():
@@ -188,6 +204,10 @@ class NaccReading:
         if not (word.isascii() and is_new_name(word, self._read)):
             return word
         return word.upper() if len(word) <= _LONGEST_ACRONYM else word.capitalize()
+
+
+def _cost(budget: Budget, word: str) -> int:
+    return max(1, budget.cost(" " + word))
 
 
 def _has_content(text: str) -> bool:

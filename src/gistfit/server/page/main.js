@@ -42,9 +42,7 @@ function fail(error) {
 }
 
 function measuring(max) {
-  const chosen = destination();
-  if (!chosen) return { text: text.value, max };
-  return { text: text.value, for: chosen.name, ...(max < chosen.limit && { max, unit: unit() }) };
+  return { text: text.value, max, unit: unit(), for: destination()?.name };
 }
 
 function shortening(max) {
@@ -78,16 +76,22 @@ function follow() {
   const show = (result) => {
     results.drawSummary(result, max);
     source.mark(result.spans);
+    laterSummary(destination() && ((signal) => recount(result.text, max, signal)), PAUSE);
   };
   results.drawCut(ladder.steps, max);
   const reached = ladder.rungs.filter((rung) => rung.limit <= max);
   if (reached.length) {
-    laterSummary(null);
     return show(reached.reduce((best, rung) => (rung.limit > best.limit ? rung : best)));
   }
   // A slow engine has no ladder, and below the lowest rung the server says what gave way.
   results.drawWaiting();
   laterSummary(async (signal) => show(await call("summarize", shortening(max), signal)), PAUSE);
+}
+
+/** A destination's limit can depend on the text, as an SMS's does on its encoding. */
+async function recount(summary, max, signal) {
+  const counted = await call("count", { ...measuring(max), text: summary }, signal);
+  results.drawCounter(counted.length, counted.limit);
 }
 
 function setScale(value, top = slider.max) {

@@ -1,12 +1,18 @@
 // Drawing the summary, the plain cut and the preview. Users' text is only ever set as text.
 
-const UNITS = { chars: "characters", utf16: "UTF-16 units", x: "as X counts", sms: "in an SMS",
-  mastodon: "as Mastodon counts" };
+const UNITS = {
+  chars: "characters",
+  utf16: "UTF-16 units",
+  "double-width": "columns",
+  x: "as X counts",
+  mastodon: "as Mastodon counts",
+  sms: "in an SMS",
+};
 
 export const byId = (id) => document.getElementById(id);
 
 export function amount(length, unit) {
-  return `${Math.ceil(length).toLocaleString("en")} ${UNITS[unit] ?? unit}`;
+  return `${length.toLocaleString("en")} ${UNITS[unit] ?? unit}`;
 }
 
 /** With no result, the summary is blank. */
@@ -14,8 +20,7 @@ export function drawSummary(result, limit) {
   const text = result?.text ?? "";
   byId("summary").textContent = text;
   for (const slot of byId("preview").querySelectorAll("[data-for] p")) slot.textContent = text;
-  byId("counter").textContent = result ? `${Math.ceil(result.length)} / ${limit}` : "";
-  byId("summary-fill").value = result ? result.length / limit : 0;
+  drawCounter(result?.length, limit);
   byId("copy").disabled = !text;
   byId("status").textContent = result ? describe(result) : "";
   byId("warnings").replaceChildren(...(result?.warnings ?? []).map(listItem));
@@ -23,11 +28,16 @@ export function drawSummary(result, limit) {
   byId("output").ariaBusy = "false";
 }
 
+export function drawCounter(length, limit) {
+  byId("counter").textContent = length ? `${length} / ${limit}` : "";
+  byId("summary-fill").value = length ? length / limit : 0;
+}
+
 export function drawCut(steps, limit) {
   const taken = steps.slice(0, steps.findLastIndex((step) => step.length <= limit) + 1);
   const length = taken.at(-1)?.length ?? 0;
   byId("cut").textContent = taken.map((step) => step.text).join("");
-  byId("cut-counter").textContent = length ? `${Math.ceil(length)} / ${limit}` : "";
+  byId("cut-counter").textContent = length ? `${length} / ${limit}` : "";
   byId("cut-fill").value = length / limit;
 }
 

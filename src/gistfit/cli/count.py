@@ -1,0 +1,38 @@
+"""`gistfit count`: only measure. The exit status says whether every text fits."""
+
+import json
+from dataclasses import asdict
+
+from gistfit.cli.arguments import Parser, add_limits, chosen_options, tell
+from gistfit.cli.texts import add_texts, read_texts
+from gistfit.limits.counting import Count
+from gistfit.summarizer import Summarizer
+
+_EPILOG = """examples:
+  gistfit count --for x < post.txt
+  gistfit count --unit bytes -t "café\""""
+
+
+def run(argv: list[str]) -> int:
+    parser = Parser("gistfit count", "Measure text. Exit with 1 if it does not fit.", _EPILOG)
+    add_texts(parser)
+    parser.add_argument("--max", type=int, metavar="N", help="the limit")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    add_limits(parser)
+    arguments = parser.parse_intermixed_args(argv)
+    summarizer = Summarizer(**chosen_options(arguments))
+    summarizer.count("", arguments.max)  # A wrong limit is refused before any input is awaited.
+    counts = [summarizer.count(text, arguments.max) for text in read_texts(parser, arguments)]
+    for count in counts:
+        print(json.dumps(asdict(count), ensure_ascii=False) if arguments.json else _line(count))
+        for note in () if arguments.json else count.notes:
+            tell(note)
+    return 0 if all(count.fits for count in counts) else 1
+
+
+def _line(count: Count) -> str:
+    if count.limit is None:
+        return f"{count.length} {count.unit}"
+    shown = [count.limits[0], *(each for each in count.limits[1:] if each.length > each.limit)]
+    tallies = ", ".join(f"{each.length} of {each.limit} {each.unit}" for each in shown)
+    return f"{tallies}: {'fits' if count.fits else 'does not fit'}"

@@ -1,0 +1,23 @@
+"""Where a command's texts come from: `--text`, files, or standard input."""
+
+import argparse
+import os
+
+from gistfit.cli.arguments import STANDARD_INPUT, Parser, add_encoding
+from gistfit.files.documents import read_document
+
+
+def add_texts(parser: Parser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="each gives one result (default: standard input)")
+    add("-t", "--text", action="append", default=[], help="literal text instead of a file")
+    add_encoding(parser)
+
+
+def read_texts(parser: Parser, arguments: argparse.Namespace) -> list[str]:
+    if arguments.text and arguments.files:
+        parser.error("give either --text or files; put quotation marks around a text with spaces")
+    if not (arguments.text or arguments.files) and os.isatty(STANDARD_INPUT):
+        parser.error("give a file, --text, or text on standard input")
+    names = [] if arguments.text else arguments.files or ["-"]
+    return [*arguments.text, *(read_document(name, arguments.encoding) for name in names)]

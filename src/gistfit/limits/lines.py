@@ -1,0 +1,47 @@
+"""Breaking a subtitle into lines."""
+
+import re
+from functools import cache
+
+from gistfit.text.function_words import is_dangling, normal
+from gistfit.text.scripts import UNSPACED
+
+_CLOSING = "、。，！？）」』"
+_PIECE = re.compile(rf"(?:[{UNSPACED}]|[^\s{UNSPACED}]+)[{_CLOSING}]* ?")
+_LEADS_A_PHRASE = frozenset(
+    """about after although and as at because before but by for from if in into of on or since so
+    than that to until when where which while who with without""".split()
+)
+
+
+def wrap(text: str, width: int, lines: int) -> list[str] | None:
+    """The fewest lines that hold `text`, even and well broken. None if it needs too many."""
+    pieces = _PIECE.findall(" ".join(text.split()))
+    if sum(map(len, pieces)) > lines * (width + 1):
+        return None
+
+    @cache
+    def best(start: int, left: int) -> tuple[float, tuple[str, ...]] | None:
+        options = []
+        for end in range(start + 1, len(pieces) + 1):
+            line = "".join(pieces[start:end]).rstrip()
+            if len(line) > width:
+                break
+            unevenness = (1 - len(line) / width) ** 2
+            if left == 1 and end == len(pieces):
+                options.append((unevenness, (line,)))
+            elif left > 1 and end < len(pieces) and (rest := best(end, left - 1)):
+                price = _break_price(pieces[end - 1].rstrip(), pieces[end].rstrip())
+                options.append((unevenness + price + rest[0], (line, *rest[1])))
+        return min(options, default=None)
+
+    found = next(filter(None, (best(0, count) for count in range(1, lines + 1))), None)
+    return list(found[1]) if found else None if pieces else []
+
+
+def _break_price(before: str, after: str) -> float:
+    if is_dangling(before) or (before.istitle() and before.isalpha() and after.istitle()):
+        return 0.6
+    if before[-1] in ",.;:!?" + _CLOSING:
+        return 0
+    return 0.1 if normal(after) in _LEADS_A_PHRASE else 0.3
