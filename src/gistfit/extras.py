@@ -9,7 +9,7 @@ _MODULES = {
     "llm": ("openai",),
     "ray": ("ray", "pyarrow"),
     "serve": ("fastapi", "uvicorn", "prometheus_client", "mcp"),
-    "rewrite": ("torch", "transformers"),
+    "rewrite": ("onnx", "safetensors", "ml_dtypes", "huggingface_hub", "filelock"),
     "train": ("torch", "transformers", "onnx", "onnxscript", "peft", "scipy", "matplotlib"),
 }
 

@@ -70,11 +70,11 @@ def load_engine(options: Options, compress: Shortener) -> Engine:
         if folder.engine == "dlc":
             from gistfit.engines.dlc.engine import DlcEngine
 
-            return DlcEngine(folder, compress)
+            return DlcEngine(folder, compress, options.device)
         if folder.engine == "rewrite":
             from gistfit.engines.rewrite.engine import RewriteEngine
 
-            return RewriteEngine(folder, compress)
+            return RewriteEngine(folder, compress, options.device)
     except (GistfitError, ImportError, MemoryError):
         raise
     except Exception as error:  # ONNX Runtime and tokenizers raise no narrower kind.
