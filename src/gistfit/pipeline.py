@@ -121,7 +121,7 @@ class Pipeline:
         return [Part(drafter, end), Part(self._drafter)]
 
     def _result(self, draft: Draft, budget: Budget) -> Result:
-        text, spans, how, warnings, confidence = draft.candidate
+        text, spans, how, warnings, confidence, _ = draft.candidate
         sent = budget.finish(text) if text else ""
         if how == "unchanged":
             spans = ((0, len(text)),)

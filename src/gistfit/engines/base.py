@@ -20,6 +20,7 @@ class Candidate(NamedTuple):
     how: How = "compressed"
     warnings: tuple[str, ...] = ()
     confidence: float | None = None
+    score: float = 0.0  # Ranks the candidates of one reading: a log of odds, less any constant.
 
 
 class Reading(Protocol):

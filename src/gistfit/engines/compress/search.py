@@ -58,7 +58,8 @@ class ChainSearch:
             topic_cost = int(table.best_by_cost[: self._topic_room + 1].argmax())
             if cost <= self._topic_room:
                 content &= {node for node, _ in table.chain(topic_cost)}
-        return self._writer.write(chain, style) if content else None
+        score = float(table.best_by_cost[cost])
+        return self._writer.write(chain, style)._replace(score=score) if content else None
 
 
 def _without_outscored(scores: Floats, costs: Ints) -> Floats:

@@ -59,5 +59,8 @@ class LinkNetwork(nn.Module):
 
     def forward(
         self, vectors: Tensor, traits: Tensor, anchors: Tensor, marks: Tensor, kinds: Tensor
-    ) -> Tensor:
-        return self.score(self.encode(vectors[None], traits[None])[0], anchors, marks, kinds)[0]
+    ) -> tuple[Tensor, ...]:
+        """The scores and, from a network that parses, the chances of each head and role."""
+        states = self.encode(vectors[None], traits[None])[0]
+        scores, parse = self.score(states, anchors, marks, kinds)
+        return (scores, parse.heads.softmax(-1), parse.roles.softmax(-1)) if parse else (scores,)
