@@ -40,7 +40,7 @@ def read_marked(name: str) -> list[Row]:
     texts = {
         (corpus, row["id"]): row["text"]
         for corpus in corpora
-        for row in (read_labels("unlabelled") if corpus == "invented" else read(corpus))
+        for row in (read_labels("unmarked") if corpus == "invented" else read(corpus))
     }
     return [_with_words(row, texts[row["corpus"], row["id"]][: row["length"]]) for row in rows]
 
