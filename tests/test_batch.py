@@ -4,7 +4,9 @@ import pytest
 from samples import FERRY, REPORT
 
 import gistfit
+from gistfit.engines.loading import load_engine
 from gistfit.models.folder import shipped
+from gistfit.options import CHOICES
 
 
 def rows_of(text):
@@ -106,10 +108,25 @@ def test_a_row_whose_engine_is_not_the_models_fails_alone(command, jsonl):
     assert 0 < len(second["summary"]) <= 30
 
 
-def test_a_row_that_needs_a_missing_extra_fails_alone(command, jsonl, monkeypatch):
-    monkeypatch.setattr("gistfit.extras.find_spec", lambda module: None)
-    rows = [{"text": "Fits.", "engine": "rewrite"}, {"text": "Fits.", "weight": 1.2}]
-    status, output, _ = command("batch", jsonl(rows), "--max", 20)
-    first, second = map(json.loads, output.splitlines())
-    assert (status, second["summary"]) == (1, "Fits.")
-    assert 'pip install ".[rewrite]"' in first["summary_error"]
+@pytest.mark.parametrize("engine", sorted({*CHOICES["engine"]} - {"compress", "nacc"}))
+def test_no_row_can_start_a_download_or_reach_an_endpoint(command, jsonl, monkeypatch, engine):
+    def load_only_compress(options, compress):
+        assert (options.engine, options.model, options.base_url) == (None, None, None)
+        return load_engine(options, compress)
+
+    monkeypatch.setattr("gistfit.summarizer.load_engine", load_only_compress)
+    wishes = {"model": "someone/model", "base_url": "http://127.0.0.1:1/v1", "weight": 1.2}
+    rows = [{"text": FERRY, "engine": engine} | wishes, {"text": FERRY} | wishes]
+    first, second = rows_of(command("batch", jsonl(rows), "--max", 50)[1])
+    assert second["summary"] == gistfit.summarize(FERRY, 50).text
+    if engine == "llm":
+        assert first["summary"] == second["summary"]
+    else:
+        assert f"give --engine {engine}" in first["summary_error"]
+
+
+def test_a_row_may_name_the_engine_that_the_command_chose(command, jsonl, monkeypatch):
+    monkeypatch.setattr("gistfit.extras.find_spec", lambda module: True)
+    rows = [{"text": "Fits.", "engine": name} for name in ("rewrite", "compress", "dlc")]
+    out = command("batch", jsonl(rows), "--max", 20, "--engine", "rewrite")[1]
+    assert [row["summary"] for row in rows_of(out)] == ["Fits.", "Fits.", None]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gistfit.batch.columns import cell
 from gistfit.batch.plan import Plan
 from gistfit.batch.tables.base import Row
 from gistfit.engines.loading import LANGUAGE_MODEL_ENGINES, engine_name
@@ -15,7 +14,6 @@ _MOST_CHARACTERS = 6000
 
 class Chunk(NamedTuple):
     rows: list[Row]
-    is_slow: bool = False  # One row for a language model or an endpoint.
 
     @property
     def key(self) -> int:
@@ -23,26 +21,21 @@ class Chunk(NamedTuple):
 
 
 def is_slow(plan: Plan) -> bool:
+    """Whether a row may wait on a language model or an endpoint."""
     engines = (engine_name(Options().updated(target.options)) for target in plan.targets)
     return any(name in ("llm", *LANGUAGE_MODEL_ENGINES) for name in engines)
 
 
 def chunked(rows: Iterable[Row], plan: Plan) -> Iterator[Chunk]:
     """The cuts depend on nothing but the input and the plan, so a resumed run finds them again."""
-    are_all_slow, reads_engines = is_slow(plan), "engine" in plan.option_columns
+    most_texts = 1 if is_slow(plan) else _MOST_TEXTS
     waiting: list[Row] = []
     characters = 0
     for row in rows:
-        engine = str(cell(row.cells, "engine")).strip().lower() if reads_engines else None
-        is_alone = are_all_slow or engine in LANGUAGE_MODEL_ENGINES
-        is_full = len(waiting) * len(plan.targets) >= _MOST_TEXTS or characters >= _MOST_CHARACTERS
-        if waiting and (is_alone or is_full):
+        waiting.append(row)
+        characters += sum(len(value) for value in row.cells.values() if isinstance(value, str))
+        if len(waiting) * len(plan.targets) >= most_texts or characters >= _MOST_CHARACTERS:
             yield Chunk(waiting)
             waiting, characters = [], 0
-        if is_alone:
-            yield Chunk([row], is_slow=True)
-        else:
-            waiting.append(row)
-            characters += sum(len(value) for value in row.cells.values() if isinstance(value, str))
     if waiting:
         yield Chunk(waiting)

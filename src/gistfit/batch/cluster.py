@@ -30,6 +30,7 @@ _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Despite its name,
 def private_ray() -> Iterator[None]:
     """Ray nodes that start in here listen on loopback and call no other host."""
     with mock.patch.dict(os.environ, _QUIET | _LOOPBACK_ONLY):
+        from ray._private import ray_constants
         from ray._private.node import Node
 
         def start_nothing(node: Any, **options: object) -> None:
@@ -37,7 +38,10 @@ def private_ray() -> Iterator[None]:
 
         # With the dashboard and usage statistics both off, this server would still probe cloud
         # metadata addresses and report that it is off. No setting stops it.
-        with mock.patch.object(Node, "start_api_server", start_nothing):
+        with (
+            mock.patch.object(Node, "start_api_server", start_nothing),
+            mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # If Ray was imported.
+        ):
             yield
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gistfit.batch.columns import Cells, cell, is_blank
-from gistfit.options import CHOICES, is_weight
+from gistfit.engines.loading import engine_name
+from gistfit.errors import OptionError
+from gistfit.options import CHOICES, Keywords, Options, is_weight
 
 FREE_TEXT = ("prefix", "suffix", "keep")
 # These two mean nothing without another option, and are then a product's weight or its parts.
@@ -17,6 +19,8 @@ NAMES = (
 )
 # A wrong value here fails its row, since passing it over would give the wrong limit.
 _LIMITS = ("max", "unit", "for")
+# These are whole in the wheel. Any other engine downloads a model or calls an endpoint.
+_OFFLINE_ENGINES = ("compress", "nacc")
 
 
 def read_option(name: str, value: object, text: object) -> object:
@@ -52,6 +56,14 @@ def own_options(
     if "sms" not in (chosen.get("for", chosen.get("destination")), chosen.get("unit")):
         options.pop("parts", None)
     return options
+
+
+def check_engine(own: Mapping[str, object], given: Keywords) -> None:
+    """Only the command may choose an engine that reaches the network."""
+    name = own.get("engine")
+    if name not in (None, *_OFFLINE_ENGINES) and name != engine_name(Options().updated(given)):
+        cause = f"a row cannot choose {name}, which may download a language model"
+        raise OptionError(f'{cause}; give --engine {name}, and let other rows name "compress"')
 
 
 def _number(value: object) -> float | None:

@@ -11,7 +11,7 @@ from gistfit.batch.edits import columns_of
 from gistfit.batch.formulas import GUARD, is_formula
 from gistfit.batch.outcome import COPIED, FAILED, SKIPPED, Outcome, Outcomes
 from gistfit.batch.plan import Plan, Target
-from gistfit.batch.row_options import DEPENDENT, own_options
+from gistfit.batch.row_options import DEPENDENT, check_engine, own_options
 from gistfit.batch.tables.base import Row
 from gistfit.errors import EndpointError, GistfitError, InputError, ModelError, OptionError
 from gistfit.options import Keywords
@@ -39,6 +39,7 @@ class RowShortener:
     def _outcome(self, plan: Plan, target: Target, cells: Cells) -> Outcome:
         own = own_options(cells, plan.option_columns, cell(cells, target.source), target.options)
         try:
+            check_engine(own, target.options)
             outcome = self._shorten(plan, _for_row(target, cells, own), cells, target.options)
         except ModelError as error:
             if "engine" not in own:  # Else the row's engine is not that of --model.

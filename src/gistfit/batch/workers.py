@@ -29,7 +29,7 @@ def local_workers(count: int | None, *, in_processes: bool) -> Iterator[Workers]
         def work(plan: Plan, chunks: Iterable[Chunk], checkpoint: Checkpoint) -> Finished:
             def finish(chunk: Chunk) -> tuple[Chunk, list[Outcomes]]:
                 if (outcomes := checkpoint.get(chunk)) is None:
-                    if pool is None or chunk.is_slow:  # A language model is too large to copy.
+                    if pool is None:
                         outcomes = [shorten(plan, row) for row in chunk.rows]
                     else:
                         outcomes = pool.submit(shorten_in_worker, plan, chunk).result()

@@ -65,6 +65,8 @@ def _run_folder(arguments: Namespace, plan: Plan) -> tuple[Plan, list[Report]]:
     files = folders.files_in(arguments.input)
     found = _survey(folders.surveyed(files), plan, scale=len(files) / len(folders.surveyed(files)))
     plan, reports = found.plan, []
+    if paths.checkpoint_of(arguments.output).exists():
+        tell("resuming an unfinished run; a file whose input or options changed starts afresh")
     with (
         _resumable(paths.checkpoint_of(arguments.output)),
         folders.folder_jobs(arguments.input, files, arguments.output) as jobs,
@@ -99,7 +101,7 @@ def _workers(arguments: Namespace, found: Survey) -> Iterator[tuple[Workers, Any
             yield cluster.work, cluster
     else:
         is_large = found.rows >= _MANY_ROWS or found.characters >= _MANY_CHARACTERS
-        in_processes = is_large and not is_slow(found.plan)
+        in_processes = is_large and not is_slow(found.plan)  # A language model is too big to copy.
         with local_workers(arguments.threads, in_processes=in_processes) as workers:
             yield workers, None
 
