@@ -14,7 +14,7 @@ from gistfit.limits.units import UNITS
 from gistfit.text.cleaning import Markup
 
 Style = Literal["headline", "sentence"]
-EngineName = Literal["compress", "nacc", "dlc", "rewrite", "llm"]
+EngineName = Literal["compress", "best", "nacc", "dlc", "rewrite", "llm"]
 Decoder = Literal["exact", "bucketed", "greedy"]
 Device = Literal["auto", "cpu", "cuda"]
 

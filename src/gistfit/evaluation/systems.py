@@ -78,6 +78,8 @@ def _describe(chosen: Options) -> tuple[str, list[str]]:
     folder = open_folder(chosen)
     name = folder.engine if chosen.model is None else folder.path.resolve().name
     settings = [f"{folder.engine}@{folder.fingerprint}"]
+    if chosen.engine == "best":
+        name, settings = "best", ["best", *settings]
     if folder.engine == "nacc":
         name += f", {chosen.decoder}"
         settings += [chosen.decoder, f"K={chosen.top_k}"]
