@@ -1,15 +1,17 @@
 """Finding and loading an engine's model. Nothing heavy is imported until one is needed."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from gistfit.engines.base import Engine, Shortener
 from gistfit.errors import GistfitError, ModelError, OptionError
 from gistfit.extras import require_extra
 from gistfit.models.folder import OTHER_LANGUAGES, ModelFolder, shipped
-from gistfit.options import Options
+from gistfit.options import EngineName, Options
 
-LANGUAGE_MODEL_ENGINES = ("dlc", "rewrite")
+LANGUAGE_MODEL_ENGINES = ("best", "dlc", "rewrite")
 
 
 def engine_key(options: Options) -> Hashable:
@@ -37,16 +39,21 @@ def engine_name(options: Options) -> str:
 
 
 def reads_any_language(options: Options) -> bool:
-    """An endpoint does, and so does a model that was trained on other languages."""
-    return options.engine == "llm" or bool(open_folder(options).settings.get(OTHER_LANGUAGES))
+    """An endpoint does, `best` does as `compress`, and so does a model trained on others."""
+    if options.engine in ("llm", "best"):
+        return True
+    return bool(open_folder(options).settings.get(OTHER_LANGUAGES))
 
 
 def open_folder(options: Options) -> ModelFolder:
+    """`best` has no folder of its own, and takes one for either of its parts."""
+    engines = ("compress", "rewrite") if options.engine == "best" else (options.engine,)
     if options.model is None:
-        return ModelFolder(shipped(options.engine or "compress"))
+        return ModelFolder(shipped(engines[0] or "compress"))
     folder = ModelFolder(options.model)
-    if options.engine not in (None, folder.engine):
-        raise ModelError(f"{folder.path} holds a {folder.engine} model, not a {options.engine} one")
+    if options.engine and folder.engine not in engines:
+        wanted = " or ".join(map(str, engines))
+        raise ModelError(f"{folder.path} holds a {folder.engine} model, not a {wanted} one")
     return folder
 
 
@@ -58,6 +65,8 @@ def load_engine(options: Options, compress: Shortener) -> Engine:
         endpoint = Endpoint(str(options.base_url), str(options.model), options.timeout)
         return LlmEngine(endpoint, compress)
     folder = open_folder(options)
+    if options.engine == "best":
+        return _load_best(folder, options, compress)
     try:
         if folder.engine == "compress":
             from gistfit.engines.compress.engine import CompressEngine
@@ -83,3 +92,14 @@ def load_engine(options: Options, compress: Shortener) -> Engine:
             f"{folder.path} is damaged: a setting or file is wrong: {cause}"
         ) from error
     raise ModelError(f"{folder.path} is for the engine {folder.engine!r}, which this gistfit lacks")
+
+
+def _load_best(folder: ModelFolder, options: Options, compress: Shortener) -> Engine:
+    from gistfit.engines.best.engine import BestEngine
+    from gistfit.engines.rewrite.engine import RewriteEngine
+
+    def part(engine: EngineName) -> Engine:
+        model = folder.path if folder.engine == engine else None
+        return load_engine(replace(options, engine=engine, model=model), compress)
+
+    return BestEngine(part("compress"), lambda: cast(RewriteEngine, part("rewrite")).model)

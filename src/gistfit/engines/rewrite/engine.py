@@ -1,13 +1,10 @@
 """`rewrite`: from a text to candidates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from gistfit.engines.base import Candidate, Shortener, narrowed
-from gistfit.engines.causal.branches import Branches
-from gistfit.engines.causal.decoder import open_decoder
-from gistfit.engines.causal.tokens import MOST_NEW_TOKENS
-from gistfit.engines.rewrite.countdown import ADAPTED, ADAPTER, LONGEST, REQUEST, read_countdown
-from gistfit.engines.rewrite.predictions import Predictions
+from gistfit.engines.rewrite.countdown import LONGEST
+from gistfit.engines.rewrite.model import Prompt, RewriteModel
 from gistfit.engines.rewrite.search import Search
 from gistfit.engines.rewrite.wording import Prices, Wording
 from gistfit.limits.budget import Budget
@@ -25,10 +22,7 @@ class RewriteEngine:
     name = "rewrite"
 
     def __init__(self, folder: ModelFolder, compress: Shortener, device: str = "auto") -> None:
-        content, base, self.compress = folder.read(ADAPTER), folder.settings["base"], compress
-        self.input_characters = int(folder.settings["input_characters"])
-        self.decoder = open_decoder(base, ADAPTED, device)
-        self.adapter = read_countdown(content, base, self.decoder.sizes)
+        self.model, self.compress = RewriteModel(folder, device), compress
 
     def is_published(self, options: Options) -> bool:
         return False
@@ -39,35 +33,19 @@ class RewriteEngine:
 
 class RewriteReading:
     def __init__(self, engine: RewriteEngine, source: Source, largest: Budget) -> None:
-        self._engine, self._source = engine, source
+        self._model, self._source = engine.model, source
         longest = min(largest.characters(source.text), LONGEST)
-        room = max(engine.input_characters, _LEAST_INPUT_PER_CHARACTER * longest)
+        room = max(engine.model.input_characters, _LEAST_INPUT_PER_CHARACTER * longest)
         self._text = narrowed(source.text, room, engine.compress)
-        self._read: Branches | None = None
+        self._prompt: Prompt | None = None
 
     def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
         if not self._source.is_english:
             return
+        prompt = self._prompt = self._prompt or self._model.read(self._text)
         wording, room = Wording(self._text), budget.characters(self._text)
         warnings = (f"rewrite aims at {LONGEST} characters at most",) * (room > LONGEST)
         for prices, told in _SEARCHES:
-            predictions = Predictions(self._branches, told * min(room, LONGEST), style)
-            texts = Search(predictions, wording, budget, style, prices).run()
+            predictions = prompt.predictions(told * min(room, LONGEST), style)
+            texts = Search(predictions, prompt.drafter, wording, budget, style, prices).run()
             yield from (Candidate(text, (), "rewritten", warnings) for text in texts)
-
-    def likelihoods(
-        self, lines: Sequence[str], budget: Budget, style: Style
-    ) -> list[tuple[float, int]]:
-        """Each line's log-likelihood as the summary, and its tokens. Both count the end token."""
-        tokens, room = self._branches.tokens, min(budget.characters(self._text), LONGEST)
-        encoded = [tuple(tokens.encode(line)[:MOST_NEW_TOKENS]) for line in lines]
-        totals = Predictions(self._branches, room, style).likelihoods(encoded)
-        return [(total, len(line) + 1) for total, line in zip(totals, encoded, strict=True)]
-
-    @property
-    def _branches(self) -> Branches:
-        """The one pass over the prompt."""
-        if self._read is None:
-            request = REQUEST.format(text=self._text)
-            self._read = Branches(self._engine.decoder, self._engine.adapter, request)
-        return self._read

@@ -31,10 +31,12 @@ class Predictions:
         self.tokens = branches.tokens
         self._branches, self._room, self._style = branches, room, style
         self._places: dict[Line, tuple[int, ...]] = {}  # Of each line's tokens, in the branches.
+        self.known: dict[Line, Prediction] = {}
 
-    def after(self, lines: Sequence[Line]) -> list[Prediction]:
-        """Each line is a token longer than one that was asked about before."""
-        return [Prediction(_likeliest(x), float(x[self.tokens.end])) for x in self._run(lines)]
+    def learn(self, lines: Sequence[Line]) -> None:
+        """One pass. Each line is a token longer than a known one, or than an earlier one here."""
+        for line, scores in zip(lines, self._run(lines), strict=True):
+            self.known[line] = Prediction(_likeliest(scores), float(scores[self.tokens.end]))
 
     def likelihoods(self, lines: Sequence[Line]) -> list[float]:
         """Of each whole line, with its end."""

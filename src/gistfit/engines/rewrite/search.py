@@ -1,21 +1,27 @@
-"""A beam search that never passes the limit, and ends only where the text is finished."""
+"""A beam search that never passes the limit, and ends only where the text is finished.
+
+A pass of the model costs as much as nine more tokens in it. So the beam runs as far as the known
+predictions reach. One pass then supplies those that it lacked, and those for a guess at how each
+line goes on, and the beam runs again. When it lacks none, it is the plain beam search.
+"""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from gistfit.engines.causal.drafting import Drafter
 from gistfit.engines.causal.tokens import MOST_NEW_TOKENS
-from gistfit.engines.rewrite.predictions import Line, Prediction, Predictions
+from gistfit.engines.rewrite.predictions import Line, Predictions
 from gistfit.engines.rewrite.wording import Prices, Wording
 from gistfit.limits.budget import Budget
 from gistfit.options import Style
 from gistfit.text.finishing import is_finished
 
-BEAM = 6
+BEAM = 4
 _LEAST_LIKELY_END = math.log(0.02)
-_FAR_BEHIND = 8.0
+_FAR_BEHIND = 3.0
 _BONUS_PER_CHARACTER = 0.05
+_MOST_AT_ONCE = 24
 
 
 class Draft(NamedTuple):
@@ -25,38 +31,66 @@ class Draft(NamedTuple):
     tokens: Line = ()
 
 
-@dataclass(frozen=True)
 class Search:
-    predictions: Predictions
-    wording: Wording
-    budget: Budget
-    style: Style
-    prices: Prices
+    def __init__(
+        self,
+        predictions: Predictions,
+        drafter: Drafter,
+        wording: Wording,
+        budget: Budget,
+        style: Style,
+        prices: Prices,
+    ) -> None:
+        self._predictions, self._drafter, self._wording = predictions, drafter, wording
+        self._budget, self._style, self._prices = budget, style, prices
+        self._hopes: dict[Line, list[Draft]] = {}
+        self._scores: dict[Line, float] = {}
+        self._finished_scores: dict[Line, float] = {}
 
     def run(self) -> list[str]:
         """Finished texts that fit, best first."""
-        live, finished = [Draft()], dict[str, float]()
-        while live and len(live[0].tokens) < MOST_NEW_TOKENS:
-            predicted = self.predictions.after([draft.tokens for draft in live])
-            hopes: list[Draft] = []
-            for draft, prediction in zip(live, predicted, strict=True):
-                if prediction.end > _LEAST_LIKELY_END and is_finished(draft.text, self.style):
-                    score = self._score(draft.text, draft.log_probability + prediction.end, True)
-                    finished[draft.text] = max(score, finished.get(draft.text, -math.inf))
-                hopes += self._extended(draft, prediction)
-            live = self._best(hopes, max(finished.values(), default=-math.inf))
-        allowed = (text for text, score in finished.items() if score > -math.inf)
-        return sorted(allowed, key=finished.__getitem__, reverse=True)
+        while True:
+            finished, lacking = self._beam()
+            if not lacking:
+                return list(dict.fromkeys(each.text for each in sorted(finished, reverse=True)))
+            lines = (each for draft in lacking for each in self._with_guesses(draft.tokens))
+            self._predictions.learn(list(lines)[:_MOST_AT_ONCE])
 
-    def _extended(self, draft: Draft, prediction: Prediction) -> Iterator[Draft]:
+    def _beam(self) -> tuple[list[Draft], list[Draft]]:
+        """The finished drafts, and those that could not go on for want of a prediction."""
+        live, finished, lacking = [Draft()], list[Draft](), list[Draft]()
+        while live and len(live[0].tokens) < MOST_NEW_TOKENS:
+            hopes: list[Draft] = []
+            for draft in live:
+                if draft.tokens not in self._predictions.known:
+                    lacking.append(draft)
+                    continue
+                hopes += self._extended(draft)
+                if (score := self._finished_score(draft)) > -math.inf:
+                    finished.append(draft._replace(score=score))
+            live = self._best(hopes, max((each.score for each in finished), default=-math.inf))
+        return finished, lacking
+
+    def _with_guesses(self, line: Line) -> Iterator[Line]:
+        yield line
+        for token in self._drafter.guess(line)[: MOST_NEW_TOKENS - 1 - len(line)]:
+            line = (*line, token)
+            if not self._budget.fits(self._predictions.tokens.decode(line)):
+                return
+            yield line
+
+    def _extended(self, draft: Draft) -> list[Draft]:
         """Each is scored as if its new token had no price."""
-        for token, log_probability in prediction.likeliest:
-            if token not in self.predictions.tokens.special:
-                tokens = (*draft.tokens, token)
-                text = self.predictions.tokens.decode(tokens)
-                gain = log_probability + _BONUS_PER_CHARACTER * (len(text) - len(draft.text))
-                total = draft.log_probability + log_probability
-                yield Draft(draft.score + gain, total, text, tokens)
+        if draft.tokens not in self._hopes:
+            hopes = self._hopes[draft.tokens] = []
+            for token, log_probability in self._predictions.known[draft.tokens].likeliest:
+                if token not in self._predictions.tokens.special:
+                    tokens = (*draft.tokens, token)
+                    text = self._predictions.tokens.decode(tokens)
+                    gain = log_probability + _BONUS_PER_CHARACTER * (len(text) - len(draft.text))
+                    total = draft.log_probability + log_probability
+                    hopes.append(Draft(draft.score + gain, total, text, tokens))
+        return self._hopes[draft.tokens]
 
     def _best(self, hopes: list[Draft], best: float) -> list[Draft]:
         """Pricing and counting are slow, so they stop once no hope could enter the beam."""
@@ -64,13 +98,27 @@ class Search:
         for hope in sorted(hopes, reverse=True):
             if hope.score < best - _FAR_BEHIND or (len(beam) == BEAM and hope < beam[-1]):
                 break
-            text = hope.text
-            is_one_line = text.isprintable() and "  " not in text and not text.startswith(" ")
-            if is_one_line and self.budget.fits(text):
-                draft = hope._replace(score=self._score(text, hope.log_probability, False))
-                beam, best = sorted([*beam, draft], reverse=True)[:BEAM], max(best, draft.score)
+            draft = hope._replace(score=self._open_score(hope))
+            beam, best = sorted([*beam, draft], reverse=True)[:BEAM], max(best, draft.score)
         return [draft for draft in beam if draft.score > best - _FAR_BEHIND]
 
-    def _score(self, text: str, log_probability: float, is_whole: bool) -> float:
-        price = self.wording.price(text, self.prices, is_whole=is_whole)
+    def _open_score(self, draft: Draft) -> float:
+        if draft.tokens not in self._scores:
+            text, score = draft.text, -math.inf
+            is_one_line = text.isprintable() and "  " not in text and not text.startswith(" ")
+            if is_one_line and self._budget.fits(text):
+                score = self._score(text, draft.log_probability, is_whole=False)
+            self._scores[draft.tokens] = score
+        return self._scores[draft.tokens]
+
+    def _finished_score(self, draft: Draft) -> float:
+        if draft.tokens not in self._finished_scores:
+            end, score = self._predictions.known[draft.tokens].end, -math.inf
+            if end > _LEAST_LIKELY_END and is_finished(draft.text, self._style):
+                score = self._score(draft.text, draft.log_probability + end, is_whole=True)
+            self._finished_scores[draft.tokens] = score
+        return self._finished_scores[draft.tokens]
+
+    def _score(self, text: str, log_probability: float, *, is_whole: bool) -> float:
+        price = self._wording.price(text, self._prices, is_whole=is_whole)
         return log_probability - price + _BONUS_PER_CHARACTER * len(text)

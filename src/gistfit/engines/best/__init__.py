@@ -1,0 +1,1 @@
+"""`compress`, with the `rewrite` model choosing among its chains."""
