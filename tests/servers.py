@@ -1,9 +1,8 @@
-"""A real `gistfit serve` on a free port of this machine, and a real browser."""
+"""A real `gistfit serve` on a free port of this machine."""
 
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -91,17 +90,3 @@ def serving(*flags, **variables):
         finally:
             process.kill()
             process.wait()
-
-
-@contextmanager
-def chromium():
-    """The Chromium on PATH, or else Playwright's own, which is downloaded once."""
-    from playwright.sync_api import sync_playwright
-
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        install = [sys.executable, "-m", "playwright", "install", "chromium", "--only-shell"]
-        if subprocess.run(install, check=False).returncode:
-            pytest.fail("Playwright could not download Chromium; put one on PATH", pytrace=False)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)

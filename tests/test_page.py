@@ -3,10 +3,12 @@
 from pathlib import Path
 
 import pytest
+from browsers import chromium
 from samples import FERRY, REPORT
-from servers import KEY, PATIENCE, chromium, serving
+from servers import KEY, PATIENCE, serving
 
 import gistfit
+from gistfit.result import DOUBTFUL
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=PATIENCE * 250)
@@ -88,6 +90,20 @@ def test_below_the_ladder_the_warning_shows(page):
     result = gistfit.summarize(FERRY, 2)
     assert shown(page, "#summary") == result.text
     expect(page.locator("#warnings")).to_contain_text(result.warnings[0][1:])
+
+
+@pytest.mark.parametrize(
+    ("confidence", "is_flagged"),
+    [(0, True), (DOUBTFUL - 0.01, True), (DOUBTFUL, False), (None, False)],
+)
+def test_a_doubtful_summary_is_flagged(page, confidence, is_flagged):
+    def set_confidence(route):
+        route.fulfill(json=[rung | {"confidence": confidence} for rung in route.fetch().json()])
+
+    page.route("**/v1/ladder", set_confidence, times=1)
+    enter(page, FERRY, 60)
+    assert page.get_by_text("Worth a look").is_visible() == is_flagged
+    assert ("% confident" in shown(page, "#status")) == (confidence is not None)
 
 
 def test_marks_are_in_place_after_emoji(page):

@@ -12,6 +12,7 @@ from servers import KEY, as_json, httpx, psutil, serving, wait_for
 
 import gistfit
 from gistfit.models.folder import shipped
+from gistfit.result import DOUBTFUL
 from gistfit.server import jobs
 from gistfit.server.faults import ServerError
 
@@ -120,6 +121,7 @@ def test_dead_workers_are_replaced(served, send):
     expected = as_json(gistfit.summarize(FERRY, 60))
     assert [each.result().json() for each in answers] == [expected] * 2
     assert served.metric("gistfit_worker_restarts_total") >= 1
+    assert {worker.environ().get("HF_HUB_OFFLINE") for worker in served.workers()} == {"1"}
 
 
 def test_no_text_or_key_reaches_the_log(served):
@@ -174,7 +176,7 @@ def test_a_slow_engine_has_a_lane_of_its_own(server, send):
     server.replies = ["Ferry to Holm Island cancelled"]
     with serving(*server.flags) as served:
         engines = served.client.get("/v1/engines").json()
-        assert engines[-1] == {"name": "llm", "slow": True}
+        assert engines[-1] == {"name": "llm", "slow": True, "review_below": DOUBTFUL}
         slow_worker = served.workers()[-1]
         slow_worker.suspend()
         try:

@@ -21,5 +21,7 @@ def run(argv: list[str]) -> int:
     require_extra("serve", "gistfit mcp", "mcp")
     from gistfit.server.tools import create_server
 
-    create_server(Summarizer(**chosen_options(arguments))).run("stdio")
+    summarizer = Summarizer(**chosen_options(arguments))
+    summarizer.load()  # Now, so that no call can start a download.
+    create_server(summarizer).run("stdio")
     return 0

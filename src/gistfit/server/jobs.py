@@ -22,7 +22,9 @@ def prepare(is_slow: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    if is_slow and hasattr(os, "nice"):
+    if not is_slow:
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # Each core has a process of its own.
+    elif hasattr(os, "nice"):
         os.nice(10)
 
 

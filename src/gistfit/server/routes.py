@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
-from typing import Any
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
@@ -14,7 +13,7 @@ from gistfit.limits.choosing import choose_budget
 from gistfit.options import Keywords, Options
 from gistfit.server import jobs, plain_cut
 from gistfit.server.faults import TooLargeError
-from gistfit.server.lanes import Lanes, shares
+from gistfit.server.lanes import Lane, Lanes, shares
 from gistfit.server.metrics import Metrics
 from gistfit.server.responses import Json
 from gistfit.server.schemas import (
@@ -27,18 +26,16 @@ from gistfit.server.schemas import (
 )
 from gistfit.server.settings import SLOW_ENGINES, Settings
 
-_FAILURES: dict[int | str, dict[str, Any]] = {
-    status: {"model": Failure, "description": description}
-    for status, description in {
-        400: "The body is not UTF-8.",
-        401: "The API key is missing or wrong.",
-        413: "The body or the list is past its limit.",
-        415: "The body is not marked as JSON.",
-        422: "A field is wrong, or the text cannot be fitted as asked.",
-        429: "The queue is full.",
-        "default": "The host's name is wrong, or a worker or an endpoint failed.",
-    }.items()
+_CAUSES: dict[int | str, str] = {
+    400: "The body is not UTF-8.",
+    401: "The API key is missing or wrong.",
+    413: "The body or the list is past its limit.",
+    415: "The body is not marked as JSON.",
+    422: "A field is wrong, or the text cannot be fitted as asked.",
+    429: "The queue is full.",
+    "default": "The host's name is wrong, or a worker or an endpoint failed.",
 }
+_FAILURES = {status: {"model": Failure, "description": cause} for status, cause in _CAUSES.items()}
 
 
 class Api:
@@ -81,17 +78,17 @@ class Api:
         engine, options = self._choose(body)
         if engine in SLOW_ENGINES:
             raise OptionError(f"the {engine} engine has no ladder")
-        return await self._in_long_lane(partial(jobs.ladder, body.text, body.max, options), request)
+        job = partial(jobs.ladder, body.text, body.max, options)
+        return await _answer(self._lanes.by_name["long"], job, request)
 
     async def count(self, body: CountRequest, request: Request) -> Json:
         """Measure a text as a unit or a destination does, and say whether it fits."""
         job = partial(gistfit.count, body.text, body.max, **body.options())
-        lane = self._lanes.choose("compress", [body.text])
-        return Json(*await lane.run([job], request.is_disconnected))
+        return await _answer(self._lanes.choose("compress", [body.text]), job, request)
 
     async def plain_cut(self, body: CountRequest, request: Request) -> Json:
         job = partial(plain_cut.steps, body.text, body.max, body.options())
-        return await self._in_long_lane(job, request)
+        return await _answer(self._lanes.by_name["long"], job, request)
 
     async def destinations(self) -> Json:
         """The values of `for`."""
@@ -111,5 +108,7 @@ class Api:
             raise OptionError(f"this server has {names}; for more, start it with --engine {engine}")
         return engine, options | offered[engine]
 
-    async def _in_long_lane(self, job: Callable[[], object], request: Request) -> Json:
-        return Json(*await self._lanes.by_name["long"].run([job], request.is_disconnected))
+
+async def _answer(lane: Lane, job: Callable[[], object], request: Request) -> Json:
+    (output,) = await lane.run([job], request.is_disconnected)
+    return Json(output)

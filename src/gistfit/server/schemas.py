@@ -6,6 +6,7 @@ from typing import cast
 from pydantic import BaseModel, ConfigDict
 
 from gistfit.options import Keywords
+from gistfit.result import DOUBTFUL
 from gistfit.server import fields
 
 _FERRY = (
@@ -63,10 +64,14 @@ class Failure:
 
 @dataclass(frozen=True)
 class OfferedEngine:
-    """A slow engine runs a language model, and has no ladder."""
+    """A slow engine runs a language model, and has no ladder.
+
+    A result whose `confidence` is under `review_below` is worth a look.
+    """
 
     name: str
     slow: bool
+    review_below: float = DOUBTFUL
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A server's life: listen, load, serve, drain."""
 
+import os
 import signal
 import socket
 import sys
@@ -43,6 +44,8 @@ def serve(
             timeout_graceful_shutdown=drain_seconds,
         )
         lanes.wait_until_loaded()
+        # A request can replace a dead worker, which must then load without a download.
+        os.environ["HF_HUB_OFFLINE"] = "1"
         on_ready()
         uvicorn.Server(config).run([listener])
     except BrokenProcessPool:

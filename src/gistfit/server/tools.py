@@ -43,7 +43,8 @@ def create_server(summarizer: gistfit.Summarizer) -> MCPServer:
     ) -> gistfit.Result:
         """Shorten English text to a hard length limit. Give `max`, or a destination as `for`.
 
-        The result's `text` always fits. Read it and its `warnings` before you use it.
+        The result's `text` always fits. Read it and its `warnings` before you use it: the lower
+        its `confidence`, the likelier it is to read badly or to miss the point.
         """
         return _call(
             summarizer.summarize,

@@ -74,7 +74,7 @@ function follow() {
   if (!ladder) return;
   const max = slider.valueAsNumber;
   const show = (result) => {
-    results.drawSummary(result, max);
+    results.drawSummary(result, max, engine().review_below);
     source.mark(result.spans);
     laterSummary(destination() && ((signal) => recount(result.text, max, signal)), PAUSE);
   };

@@ -16,13 +16,15 @@ export function amount(length, unit) {
 }
 
 /** With no result, the summary is blank. */
-export function drawSummary(result, limit) {
+export function drawSummary(result, limit, reviewBelow) {
   const text = result?.text ?? "";
   byId("summary").textContent = text;
   for (const slot of byId("preview").querySelectorAll("[data-for] p")) slot.textContent = text;
   drawCounter(result?.length, limit);
   byId("copy").disabled = !text;
-  byId("status").textContent = result ? describe(result) : "";
+  const isDoubtful = (result?.confidence ?? 1) < reviewBelow;
+  byId("doubt").hidden = !isDoubtful;
+  byId("status").textContent = result ? describe(result, isDoubtful) : "";
   byId("warnings").replaceChildren(...(result?.warnings ?? []).map(listItem));
   byId("error").textContent = "";
   byId("output").ariaBusy = "false";
@@ -59,10 +61,12 @@ export function drawError(message) {
   byId("error").textContent = sentence(message);
 }
 
-function describe({ how, engine, notes }) {
+function describe({ how, engine, notes, confidence }, isDoubtful) {
   const plain = { unchanged: "it fits as it is", cut: "cut short", empty: "nothing to show" }[how];
   const story = plain ?? (engine ? `${how} by the ${engine} engine` : "every word fits");
-  return [story, ...notes].map(sentence).join(" ");
+  const chance = confidence === null ? "" : `, ${Math.floor(100 * confidence)}% confident`;
+  const advice = isDoubtful ? ["check it against your text, or give it more room"] : [];
+  return [story + chance, ...advice, ...notes].map(sentence).join(" ");
 }
 
 function listItem(message) {
