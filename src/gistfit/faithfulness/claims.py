@@ -1,4 +1,4 @@
-"""Denials, doubts, conditions and bounds that a summary lost or gained."""
+"""Governors that a summary lost or gained, and verbs that it gave to another subject."""
 
 import re
 from bisect import bisect_right
@@ -10,6 +10,7 @@ from gistfit.text.scopes import Kind, Scope, find_scopes
 from gistfit.text.sentences import Sentence
 from gistfit.text.source import Source
 from gistfit.text.stems import content_stems
+from gistfit.text.subjects import find_subjects
 from gistfit.text.words import Word
 
 # Other ways in which new writing carries each kind.
@@ -21,6 +22,10 @@ _PARAPHRASES: dict[Kind, re.Pattern[str]] = {
     "doubt": re.compile(r"can|likely|possible|potential(?:ly)?|(?:risk|expect|accus|claim).*"),
     "condition": re.compile(r"when(?:ever)?|provided|until|should|otherwise"),
     "bound": re.compile(r"about|around|max(?:imum)?|min(?:imum)?|within|above|below|[<>~].*|.*\+"),
+    "attribution": re.compile(r"sa(?:ys?|id)|according|(?:claim|accus|alleg|insist|argu).*"),
+    "wish": re.compile(
+        r"(?:want|hop|tr[yi]|seek|plan|aim|urg|ask|call|propos|threat).*|[ws]h?ould"
+    ),
 }
 _MOST_ORIGINS = 3
 
@@ -35,12 +40,18 @@ def lost_governors(
         if _covers(ordered, sentence.start, sentence.end):
             continue
         words = source.words(sentence)
+        kept = [_covers(ordered, word.start, word.start + 1) for word in words]
         for scope in find_scopes(words):
-            governed = words[scope.governor : scope.end]
-            kept = [_covers(ordered, word.start, word.start + 1) for word in governed]
+            is_claimed = any(kept[scope.start : scope.end]) and not kept[scope.governor]
+            if is_claimed and scope.after_subject:
+                is_claimed = _runs_on(words, kept, kept.index(True, scope.start), text)
             # "Denies" may stand for "denied".
-            if any(kept) and not kept[0] and not _has_form_of(governed[0], text):
+            if is_claimed and not _has_form_of(words[scope.governor], text):
                 faults.append(f"{_name(scope, words)} was dropped")
+        for start, verbs, _ in find_subjects(words):
+            if any(kept[:start]) and any(kept[verbs]) and not any(kept[start : verbs.start]):
+                verb = words[kept.index(True, verbs.start)]
+                faults.append(f'"{verb.text}" has another subject in the source')
     return faults
 
 
@@ -71,7 +82,7 @@ def _origins(said: set[str], stems: dict[Sentence, set[str]]) -> Iterator[Senten
 def _dropped(words: list[Word], said: set[str], origins: list[list[Word]]) -> Iterator[str]:
     for origin in origins:
         for scope in find_scopes(origin):
-            inside = origin[scope.governor + 1 : scope.end]
+            inside = origin[scope.start : scope.end]
             outside = {id(word) for word in inside}
             others = (word.text for each in origins for word in each if id(word) not in outside)
             asserted = content_stems(" ".join(others))
@@ -87,6 +98,12 @@ def _carries(words: Sequence[Word], kind: Kind) -> bool:
     return any(scope.kind == kind for scope in find_scopes(words)) or any(
         _PARAPHRASES[kind].fullmatch(normal(word.text)) for word in words
     )
+
+
+def _runs_on(words: Sequence[Word], kept: list[bool], index: int, text: str) -> bool:
+    """Whether the last word kept before this one meets it with nothing but a space."""
+    before = [word for word, is_kept in zip(words[:index], kept, strict=False) if is_kept]
+    return bool(before) and f"{before[-1].text} {words[index].text}".lower() in text.lower()
 
 
 def _has_form_of(word: Word, text: str) -> bool:

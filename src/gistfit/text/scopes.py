@@ -1,26 +1,56 @@
-"""Words that deny, doubt, condition or bound a claim, and the words that each one governs."""
+"""Words that deny, doubt, condition, bound or attribute a claim, and what each one governs."""
 
 import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from gistfit.text.function_words import normal
+from gistfit.text.subjects import first_verb
 from gistfit.text.words import Word
 
-Kind = Literal["denial", "doubt", "condition", "bound"]
+Kind = Literal["denial", "doubt", "condition", "bound", "attribution", "wish"]
 
 NEGATIONS = frozenset("cannot neither never no nobody none nor not nothing without".split())
 _DENIAL = re.compile(
     r"den(?:y|ies|ied|ying)|refus(?:e|es|ed|ing|al)|reject(?:s|ed|ing)?|unable|unlikely|barely"
-    r"|hardly|false(?:ly)?|untrue|dismiss(?:es|ed)|disput(?:es|ed)|veto(?:es|ed)"
+    r"|hardly|false(?:ly)?|untrue|dismiss(?:es|ed)|disput(?:es|ed)|veto(?:es|ed)|wrongly"
+    r"|mistakenly|myth|hoax|debunk(?:s|ed)|refut(?:es|ed)|oppos(?:es|ed)|seldom|rarely"
 )
-_DENIAL_BEFORE_TO = re.compile(r"fail(?:s|ed|ing|ure)?|declin(?:e|es|ed|ing)|yet")
+# These govern only with the word after them.
+_PHRASES: dict[Kind, re.Pattern[str]] = {
+    "denial": re.compile(
+        r"(?:fail(?:s|ed|ing|ure)?|declin(?:e|es|ed|ing)|yet|forg[eo]t|impossible|supposed) to"
+        r"|(?:rul(?:es|ed)) out|(?:turn(?:s|ed)|vot(?:es|ed)) (?:down|against)|instead of"
+        r"|rather than|(?:scrap|abandon|drop|shelv|cancel|block)\w* (?:plans?|proposals?|bid)"
+    ),
+    "doubt": re.compile(r"(?:fears?|speculation|hopes?) that"),
+    "attribution": re.compile(
+        r"(?:claim(?:s|ed)|insist(?:s|ed)|argu(?:es|ed)) (?!(?:are|is|were|for|of|on|against)$).+"
+        r"|accus(?:e|es|ed|ing) .+|claim(?:ing)? (?:that|to)"
+    ),
+}
+# These bear on the next verb. Alone, that verb is a topic or an order. After a subject, a claim.
+_BEFORE_VERB: dict[Kind, re.Pattern[str]] = {
+    "doubt": re.compile(
+        r"(?:appear(?:s|ed)?|seem(?:s|ed)?|thought|believed|said|feared) to"
+        r"|(?:likely|apparently) \w+"
+    ),
+    "wish": re.compile(
+        r"(?:want|hop|tr[yi]|attempt|threaten|seek|offer|propos|urg|ask)(?:e|e?s|ed|ing)? to"
+        r"|(?:would|should) (?:have|be)|consider(?:s|ing) \w+ing"
+    ),
+}
+_ATTRIBUTES = re.compile(r"claim(?:s|ed)?|allege[sd]?|insist(?:s|ed)?|argue[sd]?|rumou?rs?")
+_CERTAIN = re.compile(r"will|won't|shall|must|\w+'ll")
+_NOT_A_CONDITION = re.compile(r"even|as|know|see|check|ask|asked|wonder|determine|sure")
 _DOUBT = re.compile(
     r"may|might|could|maybe|perhaps|possibly|probably|reportedly|allege(?:s|d|dly)?|suspected"
     r"|rumou?r(?:s|ed)?|supposedly|doubts?|unclear|unconfirmed|whether"
+    r"|purported(?:ly)?|unverified|unproven|presumably"
 )
 _BOUND = re.compile(
-    r"up to|at (?:least|most)|(?:more|less|fewer) than|nearly|almost|under|over|minus|[<>]=?|[≤≥−]"
+    r"up to|at (?:least|most)|(?:more|less|fewer) than|as (?:much|many|little|few) as"
+    r"|nearly|almost|under|over|minus|[<>]=?|[≤≥−]"
 )
 _BEFORE_MONTH = frozenset("by early from in last late next of on since this to until".split())
 _ASIDES = frozenset("however though therefore indeed".split())
@@ -29,33 +59,80 @@ _NEW_CLAUSE = frozenset("although and because but so though whereas while".split
 
 
 class Scope(NamedTuple):
-    """Keeping a word after `governor` and before `end` without the governor changes the claim."""
+    """Keeping a word from `start` up to `end` without the governor changes the claim.
+
+    With `after_subject`, it does so only where a word before the governor runs on into it.
+    """
 
     kind: Kind
     governor: int
+    start: int
     end: int
+    after_subject: bool = False
 
 
 def find_scopes(words: Sequence[Word]) -> list[Scope]:
     """The scopes among the words of one sentence."""
-    scopes = []
-    for index, word in enumerate(words):
-        kind = _governs(words, index)
-        if kind == "condition" and index == 0:
-            scopes.append(Scope(kind, index, len(words)))
-        elif kind and not word.mark:
-            scopes.append(Scope(kind, index, _clause_end(words, index)))
-        elif kind and negates_verb(word.text) and word.mark == ",":  # "Never, ever mix them."
-            scopes.append(Scope(kind, index, _clause_end(words, _phrase_end(words, index + 1) - 1)))
-        elif kind and negates_verb(word.text) and word.mark == ":":  # "Do not:", and a list.
-            scopes.append(Scope(kind, index, len(words)))
-        elif is_number(word.text):
-            for size in (2, 1):
-                before = " ".join(normal(w.text) for w in words[max(0, index - size) : index])
-                if index >= size and _BOUND.fullmatch(before) and not words[index - 1].mark:
-                    scopes += [Scope("bound", g, index + 1) for g in range(index - size, index)]
-                    break
+    keys = [normal(word.text) for word in words]
+    scopes: list[Scope] = []
+    for index, (word, key) in enumerate(zip(words, keys, strict=True)):
+        pair = "" if word.mark else " ".join(keys[index : index + 2])
+        kind = _governs(words, index) or _kind_in(_PHRASES, pair)
+        if kind and (end := _reach(words, index, kind)):
+            scopes.append(Scope(kind, index, index + 1, end))
+        elif verb_kind := _kind_in(_BEFORE_VERB, pair):
+            end = index + (3 if pair.endswith((" to", " have", " be")) else 2)
+            scopes.append(Scope(verb_kind, index, index + 1, min(end, len(words)), True))
+        elif is_number(key):
+            scopes += _bounds(words, keys, index)
+        if kind == "condition":
+            scopes += _conditioned(words, keys, index)
+        elif index + 1 == len(words) and _ATTRIBUTES.fullmatch(key):
+            scopes += _attributed(words, index)
     return scopes
+
+
+def _kind_in(patterns: dict[Kind, re.Pattern[str]], pair: str) -> Kind | None:
+    return next((kind for kind, pattern in patterns.items() if pattern.fullmatch(pair)), None)
+
+
+def _reach(words: Sequence[Word], governor: int, kind: Kind) -> int:
+    """Where a governor's hold on the words after it ends, or 0 if it has none."""
+    word = words[governor]
+    if kind == "condition" and governor == 0:
+        return len(words)
+    if not word.mark:
+        return _clause_end(words, governor)
+    if negates_verb(word.text) and word.mark == ",":  # "Never, ever mix them."
+        return _clause_end(words, _phrase_end(words, governor + 1) - 1)
+    return len(words) if negates_verb(word.text) and word.mark == ":" else 0  # "Do not:", a list.
+
+
+def _bounds(words: Sequence[Word], keys: list[str], number: int) -> list[Scope]:
+    for first in range(max(0, number - 3), number):
+        if _BOUND.fullmatch(" ".join(keys[first:number])) and not words[number - 1].mark:
+            return [Scope("bound", each, each + 1, number + 1) for each in range(first, number)]
+    return []
+
+
+def _conditioned(words: Sequence[Word], keys: list[str], condition: int) -> list[Scope]:
+    """A promise before its "if". A hedged one, such as "you may be fined", is true without it."""
+    if _NOT_A_CONDITION.fullmatch(keys[condition - 1]) or words[condition].enclosures:
+        return []
+    for index in range(condition - 1, -1, -1):
+        if keys[index] in _NEW_CLAUSE or (words[index].mark and index < condition - 1):
+            break
+        if _CERTAIN.fullmatch(keys[index]):
+            return [Scope("condition", condition, index, condition)]
+    return []
+
+
+def _attributed(words: Sequence[Word], verb: int) -> list[Scope]:
+    """A claim before a closing ", critics claim". Its first words may still name the topic."""
+    commas = [index for index in range(max(0, verb - 6), verb) if words[index].mark == ","]
+    start = first_verb(words, 0)
+    is_claim = commas and start is not None and start < commas[-1]
+    return [Scope("attribution", verb, start or 0, commas[-1] + 1)] if is_claim else []
 
 
 def is_number(word: str) -> bool:
@@ -75,7 +152,7 @@ def _governs(words: Sequence[Word], index: int) -> Kind | None:
     following = normal(words[index + 1].text) if index + 1 < len(words) else ""
     if is_negation(text):
         return None if following in ("only", "just") else "denial"
-    if _DENIAL.fullmatch(key) or (following == "to" and _DENIAL_BEFORE_TO.fullmatch(key)):
+    if _DENIAL.fullmatch(key):
         return "denial"
     if _DOUBT.fullmatch(key) and not (key == "may" and _is_month_or_name(words, index)):
         return "doubt"

@@ -1,7 +1,7 @@
 """Links that no summary may take. They are struck out before the search, so it stays exact."""
 
 import re
-from itertools import groupby
+from itertools import combinations, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +9,18 @@ from numpy.typing import NDArray
 from gistfit.engines.compress.passage import JOINTS, SPACE, STOP, Passage
 from gistfit.engines.compress.writing import is_short_quote
 from gistfit.text.abbreviations import leads_on
+from gistfit.text.fields import find_fields, mixes_records
 from gistfit.text.function_words import is_dangling, normal
 from gistfit.text.quantities import UNIT
 from gistfit.text.scopes import find_scopes, is_negation, is_number
+from gistfit.text.subjects import find_subjects
 from gistfit.text.words import DASH, Word
 
 Mask = NDArray[np.bool_]
 
 _DROPS_QUESTION_MARK = np.arange(len(JOINTS)) != STOP
 _CARRIES_NOT = re.compile(r"do|does|did|will|would|can|could|shall|should|may|might|must")
+_DAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun|to)day|tonight|tomorrow", re.IGNORECASE)
 _SKIPPABLE_AFTER_NEGATION = re.compile(r"even|ever|really|actually|currently|immediately")
 
 
@@ -43,6 +46,7 @@ def forbidden_links(passage: Passage) -> Mask:
         if (needs_next or is_needed) and not word.mark:
             forbidden[node, node + 1, 1:] = True
     _forbid_ungoverned(forbidden, passage)
+    _forbid_mixed_fields(forbidden, passage)
     asks = np.array(passage.asks)
     between_words[np.outer(asks, ~asks)] |= _DROPS_QUESTION_MARK
     return forbidden
@@ -98,10 +102,40 @@ def _ties(word: Word, following: Word) -> tuple[bool, bool]:
 
 
 def _forbid_ungoverned(forbidden: Mask, passage: Passage) -> None:
-    """No link may jump over a denial, doubt, condition or bound into the words that it governs."""
+    """No link may part a governor from the words that it governs, or a verb from its subject."""
     first = 1
     for _, members in groupby(passage.sentence_of):
         size = len(list(members))
-        for _, governor, end in find_scopes(passage.words[first - 1 : first - 1 + size]):
-            forbidden[: first + governor, first + governor + 1 : first + end] = True
+        words = passage.words[first - 1 : first - 1 + size]
+        for scope in find_scopes(words):
+            governor = first + scope.governor
+            governed = slice(first + scope.start, first + scope.end)
+            if scope.start < scope.governor:
+                forbidden[governed, governor + 1 :] = True
+            elif scope.after_subject:
+                forbidden[1:governor, governed, SPACE] = True
+            else:
+                forbidden[:governor, governed] = True
+        for subject in find_subjects(words):
+            earliest = 1 if subject.is_name else first
+            verbs = slice(first + subject.verbs.start, first + subject.verbs.stop)
+            forbidden[earliest : first + subject.start, verbs] = True
         first += size
+
+
+def _forbid_mixed_fields(forbidden: Mask, passage: Passage) -> None:
+    """A label introduces only its own value, and two values never run together."""
+    fields = find_fields(passage.words, passage.sentence_of)
+    if not fields:
+        return
+    between_words = forbidden[1:-1, 1:-1]
+    # "Until noon" and "tonight" say how they attach.
+    attaches = np.array(
+        [is_dangling(w.text) or bool(_DAY.fullmatch(w.text)) for w in passage.words]
+    )
+    for field, other in combinations(fields, 2):
+        values = slice(other.value, other.end)
+        between_words[field.value - 1, values] = True
+        between_words[field.value : field.end, values, SPACE] |= ~attaches[values]
+    for field, other in mixes_records(passage.words, fields):
+        between_words[field.label : field.end, other.label : other.end] = True
