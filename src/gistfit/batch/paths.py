@@ -1,5 +1,6 @@
 """Where a run reads and writes. The input is never touched, and the output is whole or absent."""
 
+import errno
 import os
 import shutil
 import stat
@@ -13,6 +14,7 @@ from typing import BinaryIO
 from gistfit.errors import OptionError
 
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def partial_of(output: Path) -> Path:
@@ -75,5 +77,9 @@ def writing(output: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(output.resolve())
+        except OSError as error:
+            if error.errno in _NO_ROOM:  # A failed write does not name its file.
+                error.filename = error.filename or str(partial)
+            raise
         finally:
             partial.unlink(missing_ok=True)  # The checkpoint can write it again.
