@@ -1,4 +1,4 @@
-"""One round of marking: a model's outputs on unused texts go to a reader, who mends the faulty ones.
+"""One round of marking: a reader mends the faulty outputs of a model on unused texts.
 
 Usage: python recipes/marking.py sheets MODEL TEXTS FOLDER   # TEXTS has "corpus", "id" and "text"
        python recipes/marking.py collect FOLDER OUTPUT       # once each N.txt has its N.marks
@@ -20,7 +20,7 @@ from gistfit.text.source import Source
 from gistfit.text.words import words_of
 from gistfit.training.compress.labels import find_chain, style_of
 
-PER_SHEET = 50
+PER_SHEET = 60
 MARK = re.compile(r"([a-d]) +([gtp]+)\b *(.*)")
 
 
