@@ -1,4 +1,4 @@
-"""The server on loopback, beside `gistfit batch` and the library. It takes about a minute.
+"""The server on loopback, beside `gistfit batch` and the library. It takes up to two minutes.
 
 Usage: GISTFIT_DATA=CORPORA python benchmarks/server.py [SECONDS FOR EACH LOAD]
 """
@@ -26,6 +26,7 @@ LIMIT = 60
 CLIENTS = 16
 OVERLOAD = 10
 FLOODERS = 256  # More connections than the workers and the queue hold together.
+FEW_ROWS = 1000  # The fewest for which batch starts processes, as it does in a long run.
 GISTFIT = [sys.executable, "-m", "gistfit"]
 
 
@@ -101,9 +102,8 @@ def run_batch(texts: Iterator[str]) -> tuple[list[str], float]:
 
 def compare_with_batch(texts: list[str], served: list[str], rate: float) -> None:
     """The server's rate leaves out its start, so batch's does too."""
-    few = len(served) // 8
-    _, start = run_batch(islice(cycle(texts), few))
-    summaries, seconds = run_batch(islice(cycle(texts), few + len(served)))
+    _, start = run_batch(islice(cycle(texts), FEW_ROWS))
+    summaries, seconds = run_batch(islice(cycle(texts), FEW_ROWS + len(served)))
     batch_rate = len(served) / (seconds - start)
     same = sum(ours == theirs for ours, theirs in zip(served, summaries, strict=False))
     print("\n| | Sentences a second | Of batch's rate |\n|---|--:|--:|")

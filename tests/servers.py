@@ -55,7 +55,8 @@ class Served:
 
     def workers(self):
         children = psutil.Process(self.process.pid).children()
-        workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+        living = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+        workers = [child for child in living if "spawn_main" in " ".join(child.cmdline())]
         return sorted(workers, key=lambda worker: (worker.create_time(), worker.pid))
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -116,12 +117,16 @@ def test_dead_workers_are_replaced(served, send):
         for worker in workers:
             worker.kill()
         assert doomed.result().status_code == 503
-        psutil.wait_procs(workers)
+        wait_for(lambda: all(map(has_ended, workers)))
     answers = [send(served) for _ in range(2)]  # The second worker died with no job.
     expected = as_json(gistfit.summarize(FERRY, 60))
     assert [each.result().json() for each in answers] == [expected] * 2
     assert served.metric("gistfit_worker_restarts_total") >= 1
     assert {worker.environ().get("HF_HUB_OFFLINE") for worker in served.workers()} == {"1"}
+
+
+def has_ended(worker):
+    return worker.status() == psutil.STATUS_ZOMBIE and worker.num_threads() <= 1
 
 
 def test_no_text_or_key_reaches_the_log(served):
@@ -137,10 +142,10 @@ def test_no_text_or_key_reaches_the_log(served):
 
 
 def test_an_unforeseen_error_is_logged_without_its_message(caplog):
-    with pytest.raises(ServerError) as raised:
-        jobs.attempt(lambda: int(SECRET))
+    outcome = jobs.attempt(lambda: int(SECRET))
+    assert isinstance(outcome, ServerError)
     assert "ValueError" in caplog.text
-    assert SECRET not in caplog.text + str(raised.value)
+    assert SECRET not in caplog.text + str(outcome)
 
 
 def test_sigterm_drains(send):
@@ -208,6 +213,15 @@ def test_a_wrong_flag_gets_one_line(command, flags, cause):
     status, _, errors = command("serve", *flags)
     assert (status, len(errors.splitlines())) == (2, 1)
     assert cause in errors
+
+
+def test_a_damaged_model_stops_the_start(process, tmp_path):
+    folder = shutil.copytree(shipped("nacc"), tmp_path / "mine", ignore=lambda *_: ["model.onnx"])
+    (folder / "model.onnx").write_bytes(b"no graph")
+    run = process("serve", "--port", 0, "--workers", 1, "--model", folder)
+    assert run.returncode == 2
+    (line,) = run.stderr.decode().splitlines()
+    assert str(folder) in line
 
 
 def test_a_port_in_use_gets_one_line(command, served):

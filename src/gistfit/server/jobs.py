@@ -2,9 +2,12 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import socket
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import gistfit
@@ -14,10 +17,20 @@ from gistfit.server.faults import ServerError, log_fault
 
 Output = TypeVar("Output")
 
+SIZE_BYTES = 8
 _summarizer = gistfit.Summarizer()
 
 
-def prepare(is_slow: bool) -> None:
+def work(connection: socket.socket, is_slow: bool) -> None:
+    """Answer each pickled job with a size and a pickled outcome, until the server hangs up."""
+    _prepare(is_slow)
+    with connection.makefile("rb") as waiting, suppress(EOFError, ConnectionError):
+        while True:
+            answer = pickle.dumps(attempt(pickle.load(waiting)))
+            connection.sendall(len(answer).to_bytes(SIZE_BYTES) + answer)
+
+
+def _prepare(is_slow: bool) -> None:
     # A terminal or a service manager signals the whole group, and draining needs the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -34,15 +47,15 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def attempt(job: Callable[[], Output]) -> Output:
+def attempt(job: Callable[[], Output]) -> Output | GistfitError:
     """An unforeseen error is logged here, where its traceback is."""
     try:
         return job()
-    except GistfitError:
-        raise
+    except GistfitError as error:
+        return error
     except Exception as error:
         log_fault(error)
-        raise ServerError from None
+        return ServerError()
 
 
 def load(engines: Sequence[Keywords]) -> None:

@@ -40,7 +40,8 @@ class Lane:
 
         self.requests += 1
         try:
-            await asyncio.gather(*(work() for _ in jobs[: self._width]))
+            hands = [work() for _ in jobs[: self._width]]
+            await (hands[0] if len(hands) == 1 else asyncio.gather(*hands))
         finally:
             self.requests -= 1
         if errors:
@@ -50,14 +51,15 @@ class Lane:
     async def _run(
         self, job: Callable[[], Output], is_gone: Callable[[], Awaitable[bool]]
     ) -> Output:
+        must_wait = self._turns.locked() or self._pool.is_busy()
         async with self._turns, self._pool.lend() as worker:
-            if await is_gone():
+            if must_wait and await is_gone():
                 raise GoneError("the client hung up")
             return await worker.run(job)
 
 
 class Lanes:
-    """Starts every worker, and knows which lane a request belongs in.
+    """Holds every worker, and knows which lane a request belongs in.
 
     The quick engines share one pool, with a worker more than long requests may take. So long
     requests can fill every core, and a short one still starts at once.
@@ -75,9 +77,8 @@ class Lanes:
                 self.workers += pool.workers
                 self.by_name[name] = Lane(pool, settings.slow_workers, depth)
 
-    def wait_until_loaded(self) -> None:
-        for worker in self.workers:
-            worker.loading.result()
+    async def start(self) -> None:
+        await asyncio.gather(*(worker.start() for worker in self.workers))
 
     def choose(self, engine: str, texts: Sequence[str]) -> Lane:
         if engine in SLOW_ENGINES:

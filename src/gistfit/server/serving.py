@@ -1,16 +1,17 @@
 """A server's life: listen, load, serve, drain."""
 
+import asyncio
 import os
 import signal
 import socket
 import sys
 from collections.abc import Callable
-from concurrent.futures.process import BrokenProcessPool
 
 import uvicorn
 
 from gistfit.errors import ModelError, OptionError
 from gistfit.server.app import create_app
+from gistfit.server.faults import WorkerError
 from gistfit.server.lanes import Lanes
 from gistfit.server.settings import Settings
 from gistfit.server.workers import kill_workers
@@ -31,24 +32,25 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(
     listener: socket.socket, settings: Settings, drain_seconds: int, on_ready: Callable[[], None]
 ) -> None:
+    lanes = Lanes(settings)
+    config = uvicorn.Config(
+        create_app(settings, lanes),
+        ws="none",
+        lifespan="off",
+        log_level="warning",
+        access_log=False,  # A mistaken client may put its text in the URL.
+        timeout_graceful_shutdown=drain_seconds,
+    )
     # uvicorn takes the signal while it serves, and raises it again when it has drained.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
-        lanes = Lanes(settings)
-        config = uvicorn.Config(
-            create_app(settings, lanes),
-            ws="none",
-            lifespan="off",
-            log_level="warning",
-            access_log=False,  # A mistaken client may put its text in the URL.
-            timeout_graceful_shutdown=drain_seconds,
-        )
-        lanes.wait_until_loaded()
-        # A request can replace a dead worker, which must then load without a download.
-        os.environ["HF_HUB_OFFLINE"] = "1"
-        on_ready()
-        uvicorn.Server(config).run([listener])
-    except BrokenProcessPool:
+        with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+            runner.run(lanes.start())
+            # A request can replace a dead worker, which must then load without a download.
+            os.environ["HF_HUB_OFFLINE"] = "1"
+            on_ready()
+            runner.run(uvicorn.Server(config).serve([listener]))
+    except WorkerError:
         raise ModelError("a worker died while it loaded its model; is memory short?") from None
     finally:
         kill_workers()

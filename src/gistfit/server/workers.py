@@ -2,13 +2,14 @@
 
 import asyncio
 import multiprocessing
+import pickle
+import socket
 from collections.abc import AsyncIterator, Callable, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypeVar
 
+from gistfit.errors import GistfitError
 from gistfit.options import Keywords
 from gistfit.server import jobs
 from gistfit.server.faults import WorkerError, log
@@ -17,35 +18,43 @@ Output = TypeVar("Output")
 
 
 class Worker:
-    """An executor of one process, so that a death fails one job instead of all that are running."""
+    """One process, which runs one job at a time, so that its death fails no other.
+
+    The event loop talks to it over a socket: an executor's threads add a millisecond to each job.
+    """
 
     def __init__(self, engines: Sequence[Keywords], is_slow: bool) -> None:
         self._engines, self._is_slow = engines, is_slow
         self.restarts = 0
-        self._start()
 
-    def _start(self) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        self._executor = ProcessPoolExecutor(1, spawn, jobs.prepare, (self._is_slow,))
-        self.loading: Future[None] = self._executor.submit(jobs.load, self._engines)
+    async def start(self) -> None:
+        """Start the process, and wait until its models have loaded."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            spawn = multiprocessing.get_context("spawn")
+            spawn.Process(target=jobs.work, args=(theirs, self._is_slow)).start()
+        self._reader, self._writer = await asyncio.open_connection(sock=ours)
+        await self._ask(partial(jobs.load, self._engines))
 
     async def run(self, job: Callable[[], Output]) -> Output:
-        attempt = partial(jobs.attempt, job)
-        try:
-            running = self._executor.submit(attempt)
-        except BrokenProcessPool:  # It died while idle, so the job is not to blame.
-            self._restart()
-            running = self._executor.submit(attempt)
-        try:
-            return await asyncio.wrap_future(running)
-        except BrokenProcessPool:
-            self._restart()
-            raise WorkerError("a worker died, and another is starting; try again") from None
+        if self._writer.is_closing() or self._reader.at_eof():
+            log.error("gistfit: a worker died; starting another")
+            self.restarts += 1
+            self._writer.close()
+            await self.start()
+        return await self._ask(job)
 
-    def _restart(self) -> None:
-        log.error("gistfit: a worker died; starting another")
-        self.restarts += 1
-        self._start()
+    async def _ask(self, job: Callable[[], Output]) -> Output:
+        self._writer.write(pickle.dumps(job))
+        try:
+            size = int.from_bytes(await self._reader.readexactly(jobs.SIZE_BYTES))
+            outcome: Output | GistfitError = pickle.loads(await self._reader.readexactly(size))
+        except (EOFError, ConnectionError):
+            self._writer.close()
+            raise WorkerError("a worker died, and will be replaced; try again") from None
+        if isinstance(outcome, GistfitError):
+            raise outcome
+        return outcome
 
 
 class Pool:
@@ -55,6 +64,9 @@ class Pool:
         self.workers = [Worker(engines, is_slow) for _ in range(size)]
         self._idle = list(self.workers)
         self._turns = asyncio.Semaphore(size)
+
+    def is_busy(self) -> bool:
+        return self._turns.locked()
 
     @asynccontextmanager
     async def lend(self) -> AsyncIterator[Worker]:

@@ -63,9 +63,9 @@ export function drawError(message) {
 
 function describe({ how, engine, notes, confidence }, isDoubtful) {
   const plain = { unchanged: "it fits as it is", cut: "cut short", empty: "nothing to show" }[how];
-  const story = plain ?? (engine ? `${how} by the ${engine} engine` : "every word fits");
+  const story = plain ?? (engine ? `from the ${engine} engine` : "every word fits");
   const chance = confidence === null ? "" : `, ${Math.floor(100 * confidence)}% confident`;
-  const advice = isDoubtful ? ["check it against your text, or give it more room"] : [];
+  const advice = isDoubtful ? ["check it, or give it more room"] : [];
   return [story + chance, ...advice, ...notes].map(sentence).join(" ");
 }
 
