@@ -19,6 +19,7 @@ from gistfit.limits.choosing import GSM, guided
 from gistfit.limits.sms import encoding_of
 from gistfit.limits.units import Unit
 from gistfit.options import Options
+from gistfit.result import Span
 from gistfit.text.phrases import has_phrases
 from gistfit.text.scripts import join_lines
 from gistfit.text.source import Source
@@ -42,7 +43,7 @@ class Drafter:
         self._largest, self._options, self._load = largest, options, load
         self._phrases = tuple(options.keep)
         self._readings: dict[tuple[str, Unit], Reading] = {}
-        self._faults: dict[Candidate, list[str]] = {}
+        self._faults: dict[tuple[str, tuple[Span, ...]], list[str]] = {}
 
     def whole(self, budget: Budget) -> Draft | None:
         """Every word, with bullets and line breaks gone, if that fits."""
@@ -129,9 +130,10 @@ class Drafter:
         return bool(text) and budget.fits(text) and has_phrases(text, self._phrases)
 
     def _find_faults(self, candidate: Candidate) -> list[str]:
-        if candidate not in self._faults:
-            self._faults[candidate] = find_faults(self.source, candidate.text, candidate.spans)
-        return self._faults[candidate]
+        said = candidate.text, candidate.spans
+        if said not in self._faults:
+            self._faults[said] = find_faults(self.source, *said)
+        return self._faults[said]
 
     def _with_faults(self, candidate: Candidate) -> Candidate:
         faults = (f"may misstate the source: {fault}" for fault in self._find_faults(candidate))

@@ -1,6 +1,7 @@
 """Running a model folder's graph with ONNX Runtime."""
 
 import io
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -25,23 +26,49 @@ def providers(device: str) -> list[str]:
     return [_CUDA] * has_cuda + ["CPUExecutionProvider"]
 
 
+def _session(content: bytes, chosen: list[str]) -> Any:
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = settings.inter_op_num_threads = 1
+    settings.log_severity_level = 3
+    settings.enable_mem_pattern = False  # It plans for one shape, and each text has its own.
+    return onnxruntime.InferenceSession(content, settings, chosen)
+
+
+def _cuda_session(content: bytes, device: str) -> Any:
+    """A session on the GPU, or None. onnxruntime-gpu lists CUDA even where it cannot start it."""
+    lack = "the package onnx"
+    if find_spec("onnx"):
+        from gistfit.engines.float_graph import in_floats
+
+        if hasattr(onnxruntime, "preload_dlls"):
+            onnxruntime.preload_dlls()  # Finds the CUDA libraries that pip installed.
+        session = _session(in_floats(content), providers(device))
+        if _CUDA in session.get_providers():
+            return session
+        lack = "a GPU and CUDA libraries that ONNX Runtime can start"
+    if device == "cuda":
+        raise OptionError(f"the device cuda needs {lack}")
+    return None
+
+
 class Graph:
     """One text at a time on one thread. Int8 activations are scaled over a whole batch, so a
     batch would make each summary depend on its neighbours."""
 
     def __init__(self, content: bytes, device: str = "cpu") -> None:
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = settings.inter_op_num_threads = 1
-        settings.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(content, settings, providers(device))
+        on_cuda = _cuda_session(content, device) if _CUDA in providers(device) else None
+        self._session = on_cuda or _session(content, providers("cpu"))
 
     @classmethod
     def load(cls, folder: ModelFolder, device: str) -> "Graph":
         return cls(folder.read(GRAPH), device)
 
     def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
-        output: NDArray[np.float32] = self._session.run(None, inputs)[0]
-        return output
+        return self.outputs(**inputs)[0]
+
+    def outputs(self, **inputs: NDArray[Any]) -> list[NDArray[np.float32]]:
+        outputs: list[NDArray[np.float32]] = self._session.run(None, inputs)
+        return outputs
 
 
 class PieceTable:

@@ -50,6 +50,9 @@ class ModelFolder:
         """Eight hex digits that change when a weight or a setting does."""
         return _checksum(json.dumps([self._checksums, self.settings], sort_keys=True).encode())
 
+    def has(self, name: str) -> bool:
+        return name in self._checksums
+
     def read(self, name: str) -> bytes:
         path = self.path / name
         try:

@@ -9,6 +9,8 @@ import numpy as np
 
 from gistfit.engines.base import Candidate
 from gistfit.engines.compress.clauses import by_clauses
+from gistfit.engines.compress.evidence import Evidence
+from gistfit.engines.compress.judge import JUDGE, Judge
 from gistfit.engines.compress.keeping import contract, holding_sentences, placings
 from gistfit.engines.compress.passage import STYLES, Passage
 from gistfit.engines.compress.picker import PICKER, Floats, Picker
@@ -34,6 +36,7 @@ class CompressEngine:
     def __init__(self, folder: ModelFolder, device: Device = "auto") -> None:
         self.scorer = LinkScorer(folder, device)
         self.picker = Picker.load(self.scorer.pieces, folder.read(PICKER))
+        self.judge = Judge.load(folder.read(JUDGE)) if folder.has(JUDGE) else None
         self.common_words = frozenset(folder.read_words(COMMON_WORDS))
         self.reads_any_language = bool(folder.settings.get(OTHER_LANGUAGES))
 
@@ -62,8 +65,14 @@ class CompressReading:
             candidate = whole_sentences(source, self._sentence_scores[style], budget)
             if 2 * len(candidate.text) >= min(room, 2 * LONGEST_CHAIN):
                 yield candidate
-        ranked = (search.ranked(budget, style) for search in self._search(style))
-        yield from (candidate for _, candidate in merge(*ranked, key=lambda each: each[0]))
+        judge, characters = self._engine.judge, budget.characters(source.text)
+        ranked = (
+            judge.ranked(search, budget, characters, style)
+            if judge
+            else search.ranked(budget, style)
+            for search in self.searches(style)
+        )
+        yield from (each.candidate for each in merge(*ranked, key=lambda each: each.rank))
 
     @cached_property
     def _sentence_scores(self) -> dict[Style, Floats]:
@@ -73,7 +82,7 @@ class CompressReading:
             scores[holders] = scores.max() + _KEPT_LEAD
         return by_style
 
-    def _search(self, style: Style) -> list[ChainSearch]:
+    def searches(self, style: Style) -> list[ChainSearch]:
         if style not in self._shortlists:
             sentences = self._one_pass
             if sentences is None:
@@ -90,14 +99,15 @@ class CompressReading:
         source, passage = self._source, Passage.of(self._source, sentences)
         if not passage.words:
             return
-        scores = self._engine.scorer.read(passage)
+        scores, parse = self._engine.scorer.read(passage)
         if self._one_pass is None:
             bonuses = [self._word_bonuses(passage, sentences, style) for style in STYLES]
             scores[:, 1:-1] += np.stack(bonuses, axis=1)[..., None]
         for runs in placings(source, passage, self._phrases):
-            words, links = contract(source, passage, scores, runs) if runs else (passage, scores)
+            words, links, arcs = contract(source, passage, scores, parse, runs)
             writer = Writer(words, self._engine.common_words)
-            yield ChainSearch(words, links, writer, self._largest)
+            evidence = Evidence(words, arcs) if arcs else None
+            yield ChainSearch(words, links, writer, self._largest, evidence)
 
     def _word_bonuses(
         self, passage: Passage, sentences: tuple[Sentence, ...], style: Style

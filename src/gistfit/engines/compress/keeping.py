@@ -6,6 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from gistfit.engines.compress.evidence import Parse
 from gistfit.engines.compress.passage import Passage
 from gistfit.engines.compress.picker import Floats
 from gistfit.text.phrases import phrase_pattern
@@ -33,9 +34,11 @@ def placings(source: Source, passage: Passage, phrases: Sequence[str]) -> Iterat
 
 
 def contract(
-    source: Source, passage: Passage, scores: Floats, runs: Sequence[Run]
-) -> tuple[Passage, Floats]:
-    """The passage and its scores [nodes, nodes, ...], with each run made one required word."""
+    source: Source, passage: Passage, scores: Floats, parse: Parse | None, runs: Sequence[Run]
+) -> tuple[Passage, Floats, Parse | None]:
+    """The passage, its scores [nodes, nodes, ...] and parse, with each run one required word."""
+    if not runs:
+        return passage, scores, parse
     words, spans = list(passage.words), [(n, n) for n in range(len(passage.words))]
     for first, last, start, end in reversed(runs):
         words[first : last + 1] = [_as_one_word(source, words[first : last + 1], start, end)]
@@ -48,7 +51,9 @@ def contract(
         scores[:node, node + 1 :] = -np.inf
     starts = (n for n, (first, _) in enumerate(spans) if first in passage.line_starts)
     sentence_of = [passage.sentence_of[first] for first, _ in spans]
-    return Passage(words, sentence_of, frozenset(starts)), scores
+    if parse:  # An English phrase's last word is most often its head.
+        parse = Parse(np.add.reduceat(parse.heads[lasts], firsts, axis=1), parse.roles[lasts])
+    return Passage(words, sentence_of, frozenset(starts)), scores, parse
 
 
 def holding_sentences(source: Source, scores: Floats, phrases: Sequence[str]) -> list[int]:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from gistfit.engines.compress.evidence import Parse
 from gistfit.engines.compress.passage import STYLES, Passage, describe
 from gistfit.engines.compress.rules import forbidden_links
 from gistfit.engines.runtime import Graph, PieceTable
@@ -14,15 +15,18 @@ class LinkScorer:
     def __init__(self, folder: ModelFolder, device: Device = "auto") -> None:
         self._graph, self.pieces = Graph.load(folder, device), PieceTable.load(folder)
 
-    def read(self, passage: Passage) -> NDArray[np.float32]:
-        """Scores [nodes, nodes, styles, joints]. A link that the rules forbid scores -inf."""
+    def read(self, passage: Passage) -> tuple[NDArray[np.float32], Parse | None]:
+        """Scores [nodes, nodes, styles, joints], and the parse if the model learnt to make one.
+
+        A link that the rules forbid scores -inf.
+        """
         ids, traits, anchors, marks, kinds = describe(passage, self.pieces.tokenizer)
         vectors = self.pieces.vectors(ids)
-        scores = self._graph.run(
+        scores, *parse = self._graph.outputs(
             vectors=vectors, traits=traits, anchors=anchors, marks=marks, kinds=kinds
         )
         np.copyto(scores, -np.inf, where=forbidden_links(passage)[:, :, None])
-        return scores
+        return scores, Parse(*parse) if parse else None
 
     def scores(self, passage: Passage, style: Style) -> NDArray[np.float32]:
-        return self.read(passage)[:, :, STYLES.index(style)]
+        return self.read(passage)[0][:, :, STYLES.index(style)]

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import torch
 
+from gistfit.engines.compress.judge import JUDGE
 from gistfit.engines.compress.passage import Passage, describe
 from gistfit.engines.compress.picker import PICKER, Picker
 from gistfit.engines.compress.selection import one_pass_sentences, shortlist
@@ -57,6 +58,8 @@ def train_compress(job: Job, documents: Sequence[Pair] = ()) -> None:
         COMMON_WORDS: json.dumps(sorted(common)).encode(),
         **pieces.files(),
     }
+    if job.init and job.init.has(JUDGE):
+        files[JUDGE] = job.init.read(JUDGE)
     job.save(
         progress, {"base": job.base, "layers": network.encoder.layers, "parses": parses}, files
     )
