@@ -7,7 +7,8 @@ from typing import Literal
 from gistfit.text.defects import visible_defects
 from gistfit.text.source import Source
 
-_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*$""")
+SENTENCE_END = r"""[.!?]["'”’)\]]*"""
+_SENTENCE_END = re.compile(rf"{SENTENCE_END}$")
 _HEADLINE_END = re.compile(r"""[\w.!?%"'”’)\]+#`]$""")
 
 

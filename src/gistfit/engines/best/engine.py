@@ -11,7 +11,6 @@ from gistfit.engines.rewrite.model import Prompt, RewriteModel
 from gistfit.faithfulness import find_faults
 from gistfit.limits.budget import Budget
 from gistfit.options import Options, Style
-from gistfit.result import Span
 from gistfit.text.phrases import has_phrases
 from gistfit.text.source import Source
 
@@ -20,7 +19,6 @@ CHAINS = 6
 WEIGHT = 0.5  # Of the language model's log-likelihood, beside the chain's own score.
 BONUS_PER_CHARACTER = 0.1  # Added to the log-likelihood, which every further word lowers.
 _MOST_EXAMINED = 40
-_MARGIN = 300  # Characters around the kept words, in a sentence that runs on for pages.
 
 
 class BestEngine:
@@ -94,15 +92,7 @@ class BestReading:
 
 def _sentences_used(source: Source, chains: Sequence[Candidate]) -> str:
     """As much of a long text as the language model needs to judge these chains."""
-    used: dict[int, Span] = {}
-    starts = [sentence.start for sentence in source.sentences]
-    for start, end in sorted(span for chain in chains for span in chain.spans):
-        for number in range(max(0, bisect_right(starts, start) - 1), bisect_left(starts, end)):
-            first, last = used.get(number, (start, end))
-            used[number] = first, max(last, end)
-    lines = []
-    for number, (first, last) in sorted(used.items()):
-        sentence = source.sentences[number]
-        start, end = max(sentence.start, first - _MARGIN), min(sentence.end, last + _MARGIN)
-        lines.append(source.line(sentence._replace(start=start, end=end)))
-    return " ".join(lines)
+    starts, numbers = [sentence.start for sentence in source.sentences], set[int]()
+    for start, end in (span for chain in chains for span in chain.spans):
+        numbers.update(range(max(0, bisect_right(starts, start) - 1), bisect_left(starts, end)))
+    return " ".join(source.line(source.sentences[number]) for number in sorted(numbers))

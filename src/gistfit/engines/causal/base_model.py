@@ -27,9 +27,11 @@ Update = Callable[[str, Tensor], Tensor]  # From a layer's name and input, what 
 class BaseModel:
     """Adapters add to it through hooks. Those change it for every thread, hence the lock."""
 
-    def __init__(self, name: str, device: torch.device | None = None) -> None:
+    def __init__(
+        self, name: str, device: torch.device | None = None, dtype: torch.dtype | None = None
+    ) -> None:
         self.name, self.device, self._lock = name, device or torch_device("auto"), threading.Lock()
-        self.dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
+        self.dtype = dtype or (torch.bfloat16 if has_bfloat16(self.device) else torch.float32)
         tokenizer, network = _load(name, self.dtype)
         self.network = network.to(self.device).eval().requires_grad_(False)
         ends = network.generation_config.eos_token_id

@@ -18,7 +18,8 @@ from gistfit.options import Style
 from gistfit.text.finishing import is_finished
 
 BEAM = 4
-_LEAST_LIKELY_END = math.log(0.02)
+# A headline has no full stop to show that it is finished.
+_LEAST_LIKELY_END = {"headline": math.log(0.1), "sentence": math.log(0.02)}
 _FAR_BEHIND = 3.0
 _BONUS_PER_CHARACTER = 0.05
 _MOST_AT_ONCE = 24
@@ -52,7 +53,7 @@ class Search:
         while True:
             finished, lacking = self._beam()
             if not lacking:
-                return list(dict.fromkeys(each.text for each in sorted(finished, reverse=True)))
+                return self._unforced(finished)
             lines = (each for draft in lacking for each in self._with_guesses(draft.tokens))
             self._predictions.learn(list(lines)[:_MOST_AT_ONCE])
 
@@ -70,6 +71,12 @@ class Search:
                     finished.append(draft._replace(score=score))
             live = self._best(hopes, max((each.score for each in finished), default=-math.inf))
         return finished, lacking
+
+    def _unforced(self, finished: list[Draft]) -> list[str]:
+        """One far behind the best opening was what remained when the model's own line failed."""
+        least = max(self._scores.values(), default=0) - _FAR_BEHIND
+        kept = [each for each in finished if self._scores[each.tokens] > least]
+        return list(dict.fromkeys(each.text for each in sorted(kept, reverse=True)))
 
     def _with_guesses(self, line: Line) -> Iterator[Line]:
         yield line
@@ -114,7 +121,7 @@ class Search:
     def _finished_score(self, draft: Draft) -> float:
         if draft.tokens not in self._finished_scores:
             end, score = self._predictions.known[draft.tokens].end, -math.inf
-            if end > _LEAST_LIKELY_END and is_finished(draft.text, self._style):
+            if end > _LEAST_LIKELY_END[self._style] and is_finished(draft.text, self._style):
                 score = self._score(draft.text, draft.log_probability + end, is_whole=True)
             self._finished_scores[draft.tokens] = score
         return self._finished_scores[draft.tokens]
