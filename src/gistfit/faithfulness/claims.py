@@ -41,14 +41,14 @@ def lost_governors(
             continue
         words = source.words(sentence)
         kept = [_covers(ordered, word.start, word.start + 1) for word in words]
-        for scope in find_scopes(words):
+        for scope in source.found(find_scopes, sentence):
             is_claimed = any(kept[scope.start : scope.end]) and not kept[scope.governor]
             if is_claimed and scope.after_subject:
                 is_claimed = _runs_on(words, kept, kept.index(True, scope.start), text)
             # "Denies" may stand for "denied".
             if is_claimed and not _has_form_of(words[scope.governor], text):
                 faults.append(f"{_name(scope, words)} was dropped")
-        for start, verbs, _ in find_subjects(words):
+        for start, verbs, _ in source.found(find_subjects, sentence):
             if any(kept[:start]) and any(kept[verbs]) and not any(kept[start : verbs.start]):
                 verb = words[kept.index(True, verbs.start)]
                 faults.append(f'"{verb.text}" has another subject in the source')

@@ -21,6 +21,7 @@ _OTHERS = frozenset(
     """all both here him however it just many me more most much now off only other out same them
     then there this too up us you yet""".split()
 )
+FUNCTION_WORDS = _DANGLING | _OTHERS
 
 
 def normal(word: str) -> str:
@@ -36,4 +37,4 @@ def is_dangling(word: str) -> bool:
 
 
 def is_function_word(word: str) -> bool:
-    return normal(word) in _DANGLING or normal(word) in _OTHERS
+    return normal(word) in FUNCTION_WORDS

@@ -1,12 +1,16 @@
 """A cleaned text, split once for everything that reads it."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar
 
 from gistfit.text.language import is_foreign
 from gistfit.text.scripts import is_unspaced, on_one_line
 from gistfit.text.sentences import Sentence, split_sentences
 from gistfit.text.words import Word, split_words
+
+Finding = TypeVar("Finding")
 
 _PAGE_NUMBER = re.compile(r"^[^\w\n$£€]*+\d{1,4}[^\w\n$£€%]*+$", re.MULTILINE)
 _CONTENT = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
@@ -19,6 +23,7 @@ class Source:
     def __init__(self, text: str) -> None:
         self.text = text
         self._words: dict[Sentence, list[Word]] = {}
+        self._found: dict[tuple[object, Sentence], Any] = {}
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -28,6 +33,13 @@ class Source:
         if sentence not in self._words:
             self._words[sentence] = split_words(self.text, sentence)
         return self._words[sentence]
+
+    def found(self, find: Callable[[list[Word]], Finding], sentence: Sentence) -> Finding:
+        """What `find` makes of a sentence's words. It runs once, however many candidates ask."""
+        if (find, sentence) not in self._found:
+            self._found[find, sentence] = find(self.words(sentence))
+        finding: Finding = self._found[find, sentence]
+        return finding
 
     @cached_property
     def has_content(self) -> bool:

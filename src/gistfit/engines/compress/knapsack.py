@@ -1,5 +1,6 @@
 """The exact search for the best chain of links at every cost."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,35 +26,48 @@ class ChainTable:
     """
 
     def __init__(self, scores: NDArray[np.float32], costs: Ints, room: int) -> None:
-        nodes = len(scores)
-        # Arrival first, so that the links into one node are contiguous.
-        self._scores = np.ascontiguousarray(scores.transpose(1, 0, 2))
-        margin = min(int(costs.max()), room) + 1
-        self._shifts = margin - np.minimum(costs.transpose(1, 0, 2), margin)
-        padded = np.full((nodes, margin + room + 1), -np.inf, np.float32)
-        # windows[i, margin - cost] is row i moved right by that cost.
-        self._windows = sliding_window_view(padded, room + 1, axis=1)
-        self._margin = margin
-        table = padded[:, margin:]
+        nodes, _, joints = scores.shape
+        # The open links, sorted by the node that they arrive at.
+        is_open = (scores > -np.inf).transpose(1, 0, 2) & np.tri(nodes, k=-1, dtype=bool)[..., None]
+        targets, sources, self._joints = np.unravel_index(np.flatnonzero(is_open), is_open.shape)
+        places = (sources * nodes + targets) * joints + self._joints
+        self._scores, prices = scores.take(places), costs.take(places)
+        self._bounds: list[int] = np.searchsorted(targets, np.arange(nodes + 1)).tolist()
+
+        # The rows lie end to end, each after a margin of -inf. A link's window on them is its
+        # source's row, moved right by its cost.
+        self._margin = min(int(prices.max(initial=0)), room) + 1
+        self._width = self._margin + room + 1
+        self._cells = np.full(nodes * self._width, -np.inf, np.float32)
+        self._starts = sources * self._width + self._margin - np.minimum(prices, self._margin)
+        windows = sliding_window_view(self._cells, room + 1)
+        table = self._cells.reshape(nodes, -1)[:, self._margin :]
         table[0, 0] = 0
-        self._open = [np.nonzero(self._scores[j, :j] > -np.inf) for j in range(nodes)]
-        for j in range(1, nodes):
-            sources, joints = self._open[j]
-            if len(sources):
-                arrivals = self._windows[sources, self._shifts[j, sources, joints]]
-                arrivals += self._scores[j, sources, joints, None]
-                table[j] = arrivals.max(axis=0)
+        gains = self._scores[:, None]
+        for row, (first, end) in zip(table, pairwise(self._bounds), strict=True):
+            if first < end:
+                arrivals = windows[self._starts[first:end]]
+                arrivals += gains[first:end]
+                np.maximum.reduce(arrivals, out=row)
         self.best_by_cost: NDArray[np.float32] = table[-1]
+        self._steps: dict[tuple[int, int], tuple[Link, int, int]] = {}
 
     def chain(self, cost: int) -> list[Link]:
         """The links into each word of the best chain of exactly this cost."""
         links = []
-        node = len(self._scores) - 1
+        node = len(self._bounds) - 2
         while node:
-            sources, joints = self._open[node]
-            shifts = self._shifts[node, sources, joints]
-            arrivals = self._windows[sources, shifts, cost] + self._scores[node, sources, joints]
-            best = int(arrivals.argmax())
-            links.append(Link(node, int(joints[best])))
-            node, cost = int(sources[best]), cost - self._margin + int(shifts[best])
+            link, node, cost = self._steps.get((node, cost)) or self._step_back(node, cost)
+            links.append(link)
         return links[:0:-1]
+
+    def _step_back(self, node: int, cost: int) -> tuple[Link, int, int]:
+        """The best link into this cell, and the cell that it leaves. Chains share many steps."""
+        first, end = self._bounds[node : node + 2]
+        arrivals = self._cells[cost:].take(self._starts[first:end])
+        arrivals += self._scores[first:end]
+        best = first + int(arrivals.argmax())
+        source, column = divmod(self._starts.item(best) + cost, self._width)
+        step = Link(node, self._joints.item(best)), source, column - self._margin
+        self._steps[node, cost] = step
+        return step
