@@ -57,7 +57,6 @@ def main(articles: int) -> None:
     summarizer.load(engine="compress")
     results, ours = timed(lambda: [summarizer.summarize(text, LIMIT) for text in texts])
     our_peak, own = peak(), sum(result.engine == "rewrite" for result in results)
-    del summarizer
     theirs = peer_seconds(texts, [result.text for result in results])
     print(f"{articles} articles at {LIMIT}, of which rewrite wrote {own} itself")
     print("| One article | Seconds | Processor seconds |\n|---|--:|--:|")

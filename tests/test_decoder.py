@@ -50,9 +50,7 @@ def in_torch():
     pytest.importorskip("transformers")
     from gistfit.engines.causal.base_model import BaseModel
 
-    base = BaseModel(SMALL, torch.device("cpu"))
-    base.dtype, base.network = torch.float32, base.network.float()
-    return base
+    return BaseModel(SMALL, torch.device("cpu"), torch.float32)
 
 
 def branch(branches, text, features=STEERED, first=0):
@@ -116,14 +114,24 @@ def test_a_longer_match_drafts_more():
     assert guesses == [(), (), (4,), (8,), (4, 5, 6), ()]
 
 
-def test_neither_engine_imports_torch():
+def test_both_engines_run_where_torch_cannot_be_imported():
     program = (
-        "import sys, gistfit\n"
-        f"print([gistfit.summarize({CLOSURE!r}, 80, engine=e).engine for e in ('dlc', 'rewrite')],"
-        "{'torch', 'transformers'} & set(sys.modules))"
+        "import sys\n"
+        "sys.modules |= dict.fromkeys(['torch', 'transformers', 'peft', 'scipy'])\n"
+        "import gistfit\n"
+        f"print([gistfit.summarize({CLOSURE!r}, 64, **each).engine for each in "
+        "({'engine': 'dlc', 'weight': 1}, {'engine': 'rewrite'})])"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert done.stdout == "['dlc', 'rewrite'] set()\n"
+    assert done.stdout == "['dlc', 'rewrite']\n", done.stderr
+
+
+@pytest.mark.parametrize("engine", ["dlc", "rewrite"])
+def test_a_device_that_is_absent_is_refused(engine):
+    if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
+        pytest.skip("CUDA is present")
+    with pytest.raises(gistfit.OptionError, match="onnxruntime-gpu"):
+        gistfit.summarize(FERRY, 60, engine=engine, device="cuda")
 
 
 def run_dlc(tmp_path, environment=(), **settings):

@@ -62,9 +62,7 @@ def tiny(request, tmp_path_factory):
 
 @cache
 def in_full_precision(tiny):
-    base = BaseModel(str(tiny))
-    base.dtype, base.network = torch.float32, base.network.float()
-    return base
+    return BaseModel(str(tiny), dtype=torch.float32)
 
 
 def ours(tiny, method="concatenation", density=1.0):

@@ -11,14 +11,15 @@ pytest.importorskip("onnx")
 pytest.importorskip("safetensors")
 
 import gistfit
+from gistfit.engines.causal.drafting import Drafter
+from gistfit.engines.rewrite import search
+from gistfit.engines.rewrite.alignment import Alignment
 from gistfit.engines.rewrite.countdown import ADAPTER
-from gistfit.engines.rewrite.engine import RewriteEngine
+from gistfit.engines.rewrite.model import RewriteModel
 from gistfit.engines.rewrite.wording import Prices, Wording
 from gistfit.limits.budget import Budget
 from gistfit.models.folder import ModelFolder, shipped
-from gistfit.options import Options
 from gistfit.text.defects import visible_defects
-from gistfit.text.source import Source
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BAKER = "Nadia Obama, a baker in Leeds, won £4,500 in Tuesday's regional bread contest."
@@ -45,6 +46,36 @@ BAKER = "Nadia Obama, a baker in Leeds, won £4,500 in Tuesday's regional bread 
 )
 def test_the_price_of_straying_from_the_source(draft, is_whole, price):
     assert Wording(BAKER).price(draft, Prices(new_word=10, new_pair=1), is_whole=is_whole) == price
+
+
+@pytest.mark.parametrize(
+    ("text", "good", "bad"),
+    [
+        ("The job reported that it had run every night.", "The job reported", "The job had run"),
+        ("Ann was denied a medal.", "Ann denied a medal", "Ann denies a medal"),
+        ("It is only shown when asked.", "Only shown when asked", "It is only shown"),
+        (
+            "It will not be sold until trials end.",
+            "Not sold until trials end",
+            "It will not be sold",
+        ),
+        ("It is not only fast but cheap.", "It is not only fast but cheap", "It is not only fast"),
+        ("Ann won. Tom lost the cup.", "Ann won; Tom lost", "Ann lost the cup"),
+        ("The dog bit the man.", "Dog bit man", "Man bit dog"),
+        ("Acme grew. The firm hired ten.", "Acme hired ten", "Ten hired Acme"),
+        ("Ann won. Sue lost. She wept.", "Sue lost. She wept.", "Ann won. She wept."),
+        ("Fees may rise to £80 in June.", "Fees may rise to £80", "Fees rise to £80"),
+        (
+            "A boot for skiers looking for ease.",
+            "A boot for skiers",
+            "A boot for skiers looking up",
+        ),
+        ("The shop shuts at noon.", "Shop closes at noon", "Store closes at noon"),
+    ],
+)
+def test_a_draft_joins_only_what_belongs_together(text, good, bad):
+    alignment = Alignment(text)
+    assert [alignment.allows(line, is_whole=True) for line in (good, bad)] == [True, False]
 
 
 def test_training_resumes_and_goes_on_from_a_model(command, jsonl, tmp_path):
@@ -74,41 +105,55 @@ def test_an_adapter_for_another_base_is_refused(command, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def reading():
-    engine = RewriteEngine(ModelFolder(shipped("rewrite")), compress=None)
-    return engine.read(Source(BAKER), Budget(60), Options())
+def prompt():
+    return RewriteModel(ModelFolder(shipped("rewrite"))).read(BAKER)
 
 
-def test_likelihoods_prefer_a_grammatical_line_that_suits_the_room(reading):
+def test_drafting_saves_passes_and_changes_no_text(prompt, monkeypatch):
+    def written(drafter):
+        predictions, passes = prompt.predictions(60, "sentence"), []
+        learn = predictions.learn
+        monkeypatch.setattr(predictions, "learn", lambda lines: passes.append(learn(lines)))
+        settings = Wording(BAKER), Budget(60), "sentence", Prices(0.3, 0.15)
+        return search.Search(predictions, drafter, *settings).run()[0], len(passes)
+
+    (plain, slow), (drafted, fast) = written(Drafter([])), written(prompt.drafter)
+    assert drafted == plain
+    assert fast < 0.8 * slow
+
+
+def test_likelihoods_prefer_a_grammatical_line_that_suits_the_room(prompt):
     lines = [
         "Leeds baker Nadia Obama won £4,500 in a bread contest",
         "Leeds baker Nadia Obama won £4,500",
         "Leeds baker Nadia Obama in £4,500 won contest a bread",
         "",
     ]
-    roomy, tight = (reading.likelihoods(lines, Budget(n), "headline") for n in (56, 35))
-    assert roomy[0][0] > max(roomy[1][0], roomy[2][0], roomy[3][0])
-    assert tight[1][0] > tight[0][0]
-    assert [count for _, count in roomy[2:]] == [roomy[0][1], 1]
-    assert reading.likelihoods([], Budget(56), "headline") == []
+    roomy, tight = (prompt.likelihoods(lines, n, "headline") for n in (56, 35))
+    assert roomy[0] > max(roomy[1:])
+    assert tight[1] > tight[0]
+    assert prompt.likelihoods([], 56, "headline") == []
     many = [f"{n} {lines[2]}" for n in "ABCDEFGH"]  # More than one pass holds.
-    among = reading.likelihoods([*many, lines[0]], Budget(56), "headline")
+    among = prompt.likelihoods([*many, lines[0]], 56, "headline")
     assert among[-1] == pytest.approx(roomy[0], abs=1)
 
 
-def test_the_likelihood_is_the_loss_that_training_sees(reading):
+def test_the_likelihood_is_the_loss_that_training_sees(prompt):
     torch = pytest.importorskip("torch")
     pytest.importorskip("transformers")
     from gistfit.engines.causal.base_model import BaseModel
     from gistfit.pairs import Pair
     from gistfit.training.rewrite import REWRITE_BASE, Countdown, RewriteTask
 
-    line, base = "Nadia Obama, a Leeds baker, won a bread contest.", BaseModel(REWRITE_BASE)
-    base.dtype, base.network = torch.float32, base.network.float()
+    line = "Nadia Obama, a Leeds baker, won a bread contest."
+    base = BaseModel(REWRITE_BASE, dtype=torch.float32)
     network = Countdown.load(base, ModelFolder(shipped("rewrite")).read(ADAPTER)).to(base.device)
     loss = RewriteTask(base, network, [Pair(BAKER, (line,))], []).loss([0], 0).item()
     limit = round(len(line) * random.Random("0 0").uniform(1, 1.12))
-    [(total, count)] = reading.likelihoods([line], Budget(limit), "sentence")
+    [total], count = (
+        prompt.likelihoods([line], limit, "sentence"),
+        len(base.tokens.encode(line)) + 1,
+    )
     assert -total / count == pytest.approx(loss, abs=0.06)
 
 

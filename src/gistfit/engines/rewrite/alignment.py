@@ -89,9 +89,11 @@ class Alignment:
     def _steps(self, path: Path, term: Term) -> Iterator[Path]:
         is_broken = path.is_broken or bool(_BREAK.search(term.gap))
         places = self._places.get(_root(term.key), ())
-        new_words = path.new_words + (not is_function_word(term.key))
-        if (new_words == path.new_words or not places) and new_words <= _MOST_NEW_WORDS:
-            yield Path(path.cost + 2, path.places, new_words, is_broken)
+        if is_function_word(term.key):
+            if not (is_broken and path.places and term.key in _PRONOUNS):
+                yield Path(path.cost + 2, path.places, path.new_words, is_broken)
+        elif not places and path.new_words < _MOST_NEW_WORDS:
+            yield Path(path.cost + 2, path.places, path.new_words + 1, is_broken)
         for place in places:
             cost = self._known_cost(path.places[-1], place, is_broken) if path.places else 0
             if cost is not None and not self._turns_active(place, term.key):
