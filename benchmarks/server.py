@@ -24,6 +24,7 @@ import gistfit
 
 LIMIT = 60
 CLIENTS = 16
+IDLE_TEXTS = 200
 OVERLOAD = 10
 FLOODERS = 256  # More connections than the workers and the queue hold together.
 FEW_ROWS = 1000  # The fewest for which batch starts processes, as it does in a long run.
@@ -60,7 +61,8 @@ class Client:
 
 
 async def time_idle(port: int, texts: list[str]) -> None:
-    gistfit.summarize(texts[0], LIMIT)
+    for text in texts:  # The server has seen them too, and has loaded all that they need.
+        gistfit.summarize(text, LIMIT)
     (client,) = await Client.several(port, 1)
     library, server = [], []
     for text in texts:  # They take turns, so that a busy moment costs both alike.
@@ -154,9 +156,9 @@ def main(seconds: float) -> None:
     with subprocess.Popen([*GISTFIT, "serve", "--port", "0"], stderr=subprocess.PIPE) as server:
         try:
             port = int(server.stderr.readline().rpartition(b":")[2])
-            asyncio.run(time_clients(port, texts, seconds / 15))  # To warm every worker.
-            asyncio.run(time_idle(port, texts[: int(25 * seconds)]))
+            asyncio.run(time_clients(port, texts, seconds / 5))  # To warm every worker.
             served, rate = asyncio.run(time_clients(port, texts, seconds))
+            asyncio.run(time_idle(port, texts[: min(len(served), IDLE_TEXTS)]))
             compare_with_batch(texts, served, rate)
             asyncio.run(overload(port, server.pid, texts, rate, seconds))
         finally:

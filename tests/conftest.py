@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from endpoints import real_server, server  # noqa: F401
@@ -16,6 +17,24 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    meaning = "leave out the tests that FILE lists, and add those that pass to it"
+    parser.addoption("--passed", type=Path, metavar="FILE", help=meaning)
+
+
+def pytest_collection_modifyitems(config, items):
+    if (path := config.getoption("passed")) and path.exists():
+        passed = set(path.read_text("utf-8").splitlines())
+        config.hook.pytest_deselected(items=[item for item in items if item.nodeid in passed])
+        items[:] = [item for item in items if item.nodeid not in passed]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if path := config.getoption("passed"):
+        with path.open("a", encoding="utf-8") as file:
+            file.writelines(f"{each.nodeid}\n" for each in terminalreporter.getreports("passed"))
 
 
 @pytest.fixture
