@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+from numpy.lib.format import read_array_header_1_0, read_magic
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -79,7 +80,10 @@ class PieceTable:
 
     @classmethod
     def load(cls, folder: ModelFolder) -> "PieceTable":
-        rows = np.load(io.BytesIO(folder.read(PIECE_TABLE)))
+        content = folder.read(PIECE_TABLE)
+        header = io.BytesIO(content)  # np.load would copy every row.
+        read_magic(header)
+        rows = np.frombuffer(content, read_array_header_1_0(header)[2], offset=header.tell())
         return cls(Tokenizer.from_buffer(folder.read(TOKENIZER)), rows)
 
     @classmethod

@@ -3,25 +3,25 @@
 import contextlib
 import io
 import logging
-import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnx import NodeProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from gistfit.engines.float_graph import CONTRIB, replace_nodes
 from gistfit.errors import ModelError
 from gistfit.models.folder import GRAPH, ModelFolder
 from gistfit.training.loop import CHECKPOINT, read_checkpoint
 
-_TRANSPOSED = "_Transposed"  # As the quantizer marks the weights that it transposes itself.
+_TRANSPOSED = "_Transposed"
+# The head's small products stay in float: they cost little, and decide close calls.
 _SMALLEST_QUANTIZED = 100_000
+_LARGEST_INTEGER = 64  # All eight bits can overflow on processors without VNNI.
 
 
 def export_graph(
@@ -29,7 +29,7 @@ def export_graph(
 ) -> bytes:
     """Export `network`, with these `axes` of its example `inputs` left free."""
     free = {name: dict.fromkeys(axes[name], torch.export.Dim.DYNAMIC) for name in inputs}
-    with tempfile.TemporaryDirectory() as folder, _quiet():
+    with _quiet():
         program = torch.onnx.export(
             network.eval(),
             kwargs=dict(inputs),
@@ -37,28 +37,116 @@ def export_graph(
             opset_version=20,
             verbose=False,
         )
-        assert program is not None
-        model = program.model_proto
-        _drop_metadata(model)
-        unnamed = _name_weights(model, network)
-        # The head's small products stay in float: they cost little, and decide close calls.
-        large = {t.name for t in model.graph.initializer if np.prod(t.dims) >= _SMALLEST_QUANTIZED}
-        products = [
-            n.name for n in model.graph.node if n.op_type == "MatMul" and n.input[1] in large
-        ]
-        path = Path(folder, GRAPH)
-        quantize_dynamic(
-            model,
-            path,
-            op_types_to_quantize=["MatMul"],
-            nodes_to_quantize=products,
-            per_channel=True,
-            reduce_range=True,  # Eight bits can overflow on processors without VNNI.
-            weight_type=QuantType.QInt8,
-        )
-        model = onnx.load(path)
-    model.graph.initializer.extend(unnamed)  # Only now: the quantizer drops what no node reads.
+    assert program is not None
+    model = program.model_proto
+    _drop_metadata(model)
+    model.graph.initializer.extend(_name_weights(model, network))
+    _Quantizer(model.graph).rewrite()
+    model.opset_import.append(helper.make_opsetid(CONTRIB, 1))
     return bytes(model.SerializeToString())
+
+
+class _Quantizer:
+    """Turns each attention block and each other large product into one int8 operator.
+
+    ONNX Runtime's own tools do not find attention in a graph from this exporter.
+    """
+
+    def __init__(self, graph: onnx.GraphProto) -> None:
+        self._graph = graph
+        self._makers = {name: node for node in graph.node for name in node.output}
+        self._constants = {t.name: numpy_helper.to_array(t) for t in graph.initializer}
+        self._quantized: set[str] = set()
+
+    def rewrite(self) -> None:
+        graph = self._graph
+        replace_nodes(graph, lambda node: self._attention(node) or self._product(node))
+        replaced = self._quantized - {name for node in graph.node for name in node.input}
+        for tensor in [t for t in graph.initializer if t.name in replaced]:
+            graph.initializer.remove(tensor)
+
+    def _product(self, node: NodeProto) -> list[NodeProto]:
+        if linear := self._linear(node.output[0]):
+            states, weight, bias = linear
+        elif node.op_type == "MatMul" and self._is_large(node.input[1]):
+            states, weight, bias = node.input[0], node.input[1], ""
+        else:
+            return []
+        inputs = [states, *self._quantize(weight), "", bias]
+        return [helper.make_node("DynamicQuantizeMatMul", inputs, node.output, domain=CONTRIB)]
+
+    def _attention(self, node: NodeProto) -> list[NodeProto]:
+        """The block that ends at this node. Exports have no padding, so its mask is dropped."""
+        name = node.output[0]
+        if not (ending := self._chain(name, "Reshape", "Transpose", "MatMul")):
+            return []
+        chances, values = ending[-1].input
+        scoring = self._chain(chances, "Softmax", "Add", "Mul", "MatMul")
+        if not (scoring := scoring or self._chain(chances, "Softmax", "Mul", "MatMul")):
+            return []
+        splits = [self._chain(x, "Transpose", "Reshape") for x in (*scoring[-1].input, values)]
+        linears = [
+            found for split in splits if split and (found := self._linear(split[1].input[0]))
+        ]
+        if len(linears) < 3 or len({states for states, _, _ in linears}) > 1:
+            return []
+        scale = self._constants.get(scoring[-2].input[1])
+        head_shape = self._constants.get(splits[0][1].input[1])
+        if scale is None or head_shape is None:
+            return []
+
+        states, weights, biases = zip(*linears, strict=True)
+        integers, steps = zip(*map(self._quantize, weights), strict=True)
+        x, step, zero, weight, weight_step, bias = (f"{name}.{part}" for part in range(6))
+        return [
+            # These fold at load. Stored apart, the weights keep their names.
+            helper.make_node("Concat", integers, [weight], axis=1),
+            helper.make_node("Concat", steps, [weight_step], axis=0),
+            helper.make_node("Concat", biases, [bias], axis=0),
+            helper.make_node("DynamicQuantizeLinear", states[:1], [x, step, zero]),
+            helper.make_node(
+                "QAttention",
+                [x, weight, bias, step, weight_step, "", zero],
+                [name],
+                domain=CONTRIB,
+                num_heads=len(self._constants[biases[0]]) // int(head_shape[-1]),
+                scale=float(scale),
+            ),
+        ]
+
+    def _chain(self, name: str, *operators: str) -> list[NodeProto]:
+        """The nodes that lead to this value by their first inputs, if they are of these kinds."""
+        nodes = []
+        for operator in operators:
+            node = self._makers.get(name)
+            if node is None or node.op_type != operator:
+                return []
+            nodes.append(node)
+            name = node.input[0]
+        return nodes
+
+    def _linear(self, name: str) -> tuple[str, str, str] | None:
+        """The input, weight and bias of the large linear layer that gives this value."""
+        if nodes := self._chain(name, "Add", "MatMul"):
+            (states, weight), bias = nodes[1].input, self._constants.get(nodes[0].input[1])
+            if self._is_large(weight) and np.shape(bias) == self._constants[weight].shape[1:]:
+                return states, weight, nodes[0].input[1]
+        return None
+
+    def _is_large(self, name: str) -> bool:
+        weight = self._constants.get(name)
+        return weight is not None and weight.ndim == 2 and weight.size >= _SMALLEST_QUANTIZED
+
+    def _quantize(self, name: str) -> tuple[str, str]:
+        """The names of this weight as integers, and of the step of each of its columns."""
+        names = f"{name}_quantized", f"{name}_scale"
+        if name not in self._quantized:
+            self._quantized.add(name)
+            weight = self._constants[name]
+            steps = np.maximum(np.abs(weight).max(axis=0), 1e-12) / _LARGEST_INTEGER
+            arrays = np.rint(weight / steps).astype(np.int8), steps
+            self._graph.initializer.extend(map(numpy_helper.from_array, arrays, names))
+        return names
 
 
 def restore_weights(network: nn.Module, folder: ModelFolder, new: tuple[str, ...] = ()) -> None:

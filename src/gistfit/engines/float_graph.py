@@ -1,0 +1,54 @@
+"""An encoder's int8 graph in float32, for CUDA, which has no kernels for its operators."""
+
+from collections.abc import Callable
+
+import onnx
+from onnx import NodeProto, helper
+
+CONTRIB = "com.microsoft"
+
+
+def in_floats(content: bytes) -> bytes:
+    """The same function, less the rounding of activations. The weights widen at load."""
+    model = onnx.load_from_string(content)
+    unrounded = {
+        node.output[0]: node.input[0]
+        for node in model.graph.node
+        if node.op_type == "DynamicQuantizeLinear"
+    }
+
+    def widened(node: NodeProto) -> list[NodeProto]:
+        name = node.output[0]
+        cast, weight, product = (f"{name}.{part}" for part in ("cast", "weight", "product"))
+        if node.op_type == "QAttention":
+            states, integers, bias, _, steps, *_ = node.input
+            inputs = [unrounded[states], weight, bias]
+            nodes = [helper.make_node("Attention", inputs, [name], domain=CONTRIB)]
+            nodes[0].attribute.extend(node.attribute)
+        elif node.op_type == "DynamicQuantizeMatMul":
+            states, integers, steps, _, bias = node.input
+            nodes = [helper.make_node("MatMul", [states, weight], [product if bias else name])]
+            nodes += [helper.make_node("Add", [product, bias], [name])] if bias else []
+        else:
+            return []
+        return [
+            helper.make_node("Cast", [integers], [cast], to=onnx.TensorProto.FLOAT),
+            helper.make_node("Mul", [cast, steps], [weight]),
+            *nodes,
+        ]
+
+    replace_nodes(model.graph, widened)
+    return bytes(model.SerializeToString())
+
+
+def replace_nodes(graph: onnx.GraphProto, rewrite: Callable[[NodeProto], list[NodeProto]]) -> None:
+    """Swap each node for those that `rewrite` gives, if any, and drop what nothing then needs."""
+    needed = {output.name for output in graph.output}
+    kept: list[NodeProto] = []
+    for old in reversed(graph.node):
+        if not needed.isdisjoint(old.output):
+            for node in reversed(rewrite(old) or [old]):
+                needed.update(node.input)
+                kept.append(node)
+    del graph.node[:]
+    graph.node.extend(reversed(kept))
