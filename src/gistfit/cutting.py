@@ -10,13 +10,14 @@ from gistfit.limits.budget import Budget
 from gistfit.limits.measures import graphemes
 from gistfit.text.defects import without_unpaired
 from gistfit.text.function_words import is_dangling, is_function_word
+from gistfit.text.patterns import on_first_use
 from gistfit.text.phrases import phrase_pattern
 from gistfit.text.quantities import UNIT
 from gistfit.text.scripts import UNSPACED, on_one_line
 from gistfit.text.source import Source
 
 # What stays whole or goes whole: a code span, a number with its unit, a word, or one Han character.
-_CHUNK = re.compile(
+_CHUNK = on_first_use(
     rf"""`[^`\n]{{1,80}}`[^\s{UNSPACED}]*
       | [$£€]?\d[\d.,]*+\s(?i:{UNIT.pattern.replace(" ", "[ ]")})(?!\w)[^\s{UNSPACED}]*
       | [{UNSPACED}][\u3099\u309a\ufe00-\ufe0f\U000e0100-\U000e01ef]*
@@ -31,7 +32,7 @@ _MOST_CHUNKS, _MOST_CHARACTERS = 100_000, 100_000
 def cut(source: Source, budget: Budget) -> Candidate | None:
     """Cut after a word, or between graphemes if no word with content fits. None if nothing does."""
     text, reach = source.text, min(budget.limit, _MOST_CHUNKS) + 1
-    chunks = list(islice(_CHUNK.finditer(text), reach))
+    chunks = list(islice(_CHUNK().finditer(text), reach))
     start = chunks[0].start()
 
     def up_to(end: int) -> str:

@@ -84,6 +84,8 @@ class Pipeline:
                 and budget.is_reached(draft.candidate.text)
             ):
                 rungs[draft.candidate.text] = self._result(draft, budget)
+            if draft and draft.candidate.how == "unchanged":
+                break
         return sorted(rungs.values(), key=lambda rung: rung.length)
 
     def _draft(self, budget: Budget) -> Draft:

@@ -1,13 +1,13 @@
 """Breaking a subtitle into lines."""
 
-import re
 from functools import cache
 
 from gistfit.text.function_words import is_dangling, normal
+from gistfit.text.patterns import on_first_use
 from gistfit.text.scripts import UNSPACED
 
 _CLOSING = "、。，！？）」』"
-_PIECE = re.compile(rf"(?:[{UNSPACED}]|[^\s{UNSPACED}]+)[{_CLOSING}]* ?")
+_PIECE = on_first_use(rf"(?:[{UNSPACED}]|[^\s{UNSPACED}]+)[{_CLOSING}]* ?")
 _LEADS_A_PHRASE = frozenset(
     """about after although and as at because before but by for from if in into of on or since so
     than that to until when where which while who with without""".split()
@@ -16,7 +16,7 @@ _LEADS_A_PHRASE = frozenset(
 
 def wrap(text: str, width: int, lines: int) -> list[str] | None:
     """The fewest lines that hold `text`, even and well broken. None if it needs too many."""
-    pieces = _PIECE.findall(" ".join(text.split()))
+    pieces = _PIECE().findall(" ".join(text.split()))
     if sum(map(len, pieces)) > lines * (width + 1):
         return None
 

@@ -1,14 +1,14 @@
 """Counts that need no destination's rules."""
 
 import json
-import re
 import unicodedata
 from functools import cache
 from pathlib import Path
 
+from gistfit.text.patterns import on_first_use
 from gistfit.text.scripts import UNSPACED
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+_WORD = on_first_use(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _EMOJI_EMS = 1.25
 
 
@@ -34,7 +34,7 @@ def count_utf16(text: str) -> int:
 
 def count_words(text: str) -> int:
     """As a word processor counts: each Chinese or Japanese character is a word."""
-    return len(_WORD.findall(text))
+    return len(_WORD().findall(text))
 
 
 def count_cells(text: str) -> int:
