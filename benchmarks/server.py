@@ -138,11 +138,12 @@ async def overload(port: int, pid: int, texts: list[str], rate: float, seconds: 
                 await asyncio.sleep(early)
             group.create_task(send(await idle.get(), text))
     offered = sum(map(len, times.values())) / seconds
+    taken = time.perf_counter() - started  # The queue's last answers come after the last request.
     print(f"\n| At {offered / rate:.1f} times capacity | A second | Median ms | 99th percentile |")
     print("|---|--:|--:|--:|")
     for status, each in sorted(times.items()):
         slowest = quantiles(each, n=100, method="inclusive")[-1]
-        print(f"| {status} | {len(each) / seconds:.0f} | {median(each):.1f} | {slowest:.1f} |")
+        print(f"| {status} | {len(each) / taken:.0f} | {median(each):.1f} | {slowest:.1f} |")
     print(f"\nMB in all processes, before and after each quarter: {', '.join(map(str, memory))}")
 
 

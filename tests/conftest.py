@@ -32,7 +32,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    if path := config.getoption("passed"):
+    is_xdist_worker = hasattr(config, "workerinput")
+    if (path := config.getoption("passed")) and not is_xdist_worker:
         with path.open("a", encoding="utf-8") as file:
             file.writelines(f"{each.nodeid}\n" for each in terminalreporter.getreports("passed"))
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from samples import CLOSURE, EVERYDAY, FERRY, REPORT
-from servers import as_json, serving
+from servers import PATIENCE, as_json, serving
 
 import gistfit
 from gistfit.engines.loading import LANGUAGE_MODEL_ENGINES
@@ -176,6 +176,7 @@ def test_schemathesis_finds_no_server_error(served, tmp_path):
     checks = "not_a_server_error,content_type_conformance,response_schema_conformance"
     line = [sys.executable, "-m", "schemathesis.cli", "run", f"{served.url}/openapi.json"]
     line += ["--checks", checks, "--seed", "5", "--max-examples", "40"]
+    line += ["--request-timeout", str(PATIENCE)]
     line += ["--phases", "examples,coverage,fuzzing", "--suppress-health-check", "all"]
     run = subprocess.run(line, capture_output=True, text=True, cwd=tmp_path, check=False)
     assert run.returncode == 0, run.stdout + run.stderr
