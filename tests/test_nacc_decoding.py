@@ -3,7 +3,13 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gistfit.engines.nacc.decoding import ExactTable, decode_bucketed, decode_greedy, reduce_path
+from gistfit.engines.nacc.decoding import (
+    ExactTable,
+    _candidates,
+    decode_bucketed,
+    decode_greedy,
+    reduce_path,
+)
 from gistfit.engines.nacc.engine import NaccReading, Vocabulary, leading_tokens
 from gistfit.engines.nacc.pooling import Filling, pool_words
 from gistfit.engines.nacc.tokens import RESERVED
@@ -190,3 +196,10 @@ def test_a_name_from_the_vocabulary_gets_its_capital():
         source, tokens, log_probs, Vocabulary(words), budget, Options(), Filling()
     )
     assert next(reading.propose(budget, "headline")).text == "Banks help China EU"
+
+
+@pytest.mark.parametrize("top_k", [2, 10, 100])
+def test_each_slot_tries_its_likeliest_words_in_a_large_vocabulary(top_k):
+    log_probs = np.random.default_rng(top_k).normal(size=(30, 500))
+    likeliest = np.argsort(log_probs[:, 1:], axis=1)[:, 1 - top_k :] + 1
+    assert (_candidates(log_probs, top_k)[:, 1:] == np.sort(likeliest, axis=1)).all()

@@ -89,14 +89,21 @@ class Drafter:
                 return Draft(candidate._replace(warnings=warnings), engine.name)
         return None
 
+    @cached_property
+    def _own_engine(self) -> Engine | None:
+        """The chosen engine, if it can read this text. English is asked first: it opens no file."""
+        options = self._options
+        reads = self.source.is_english or engine_name(options) == "compress"
+        return self._load(options) if reads or reads_any_language(options) else None
+
     def _engines(self) -> Iterator[tuple[Engine, tuple[str, ...]]]:
         """Each engine to try, with why the one before it would not do."""
-        name = engine_name(self._options)
-        if name == "compress" or self.source.is_english or reads_any_language(self._options):
-            yield self._load(self._options), ()
-            keeps = " and has every kept phrase" if self._phrases else ""
+        if engine := self._own_engine:
+            yield engine, ()
+            name, keeps = engine.name, " and has every kept phrase" if self._phrases else ""
             reason = f"{name} wrote nothing faithful that fits{keeps}, so compress did"
         else:
+            name = engine_name(self._options)
             reason = f"{name} reads only English, so compress was used"
         if name != "compress":
             fallback = replace(self._options, engine="compress", model=None, weight=None)

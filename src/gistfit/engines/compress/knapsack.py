@@ -1,5 +1,7 @@
 """The exact search for the best chain of links at every cost."""
 
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -51,6 +53,17 @@ class ChainTable:
                 np.maximum.reduce(arrivals, out=row)
         self.best_by_cost: NDArray[np.float32] = table[-1]
         self._steps: dict[tuple[int, int], tuple[Link, int, int]] = {}
+
+    def best_costs(self, least: int, most: int) -> Iterator[int]:
+        """The costs up to `most` that have a chain: best first, but those under `least` last."""
+        yield from (cost for cost in self._ranking if least <= cost <= most)
+        yield from (cost for cost in self._ranking if cost < least and cost <= most)
+
+    @cached_property
+    def _ranking(self) -> list[int]:
+        costs = np.flatnonzero(self.best_by_cost > -np.inf)
+        ranking: list[int] = costs[np.argsort(-self.best_by_cost[costs], kind="stable")].tolist()
+        return ranking
 
     def chain(self, cost: int) -> list[Link]:
         """The links into each word of the best chain of exactly this cost."""

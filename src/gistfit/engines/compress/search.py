@@ -48,9 +48,7 @@ class ChainSearch:
 
     def ranked(self, budget: Budget, style: Style) -> Iterator[Found]:
         """The best chain of each length that fits. Those that reach the minimum come first."""
-        scores = self._table(style).best_by_cost[: budget.room + 1]
-        costs = np.flatnonzero(scores > -np.inf)
-        for cost in costs[np.lexsort((-scores[costs], costs < budget.least))].tolist():
+        for cost in self._table(style).best_costs(budget.least, budget.room):
             if (style, cost) not in self._found:
                 self._found[style, cost] = self._write(style, cost)
             if found := self._found[style, cost]:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLANK = 0
+_STRONG_COLUMNS = 64
 
 LogProbs = NDArray[np.floating[Any]]
 Costs = NDArray[np.integer[Any]]
@@ -152,9 +153,20 @@ def _candidates(log_probs: LogProbs, top_k: int) -> NDArray[np.int64]:
     words = min(top_k, log_probs.shape[1]) - 1
     tokens = np.full((len(log_probs), words + 1), BLANK, dtype=np.int64)
     if words:
-        likeliest = np.argpartition(log_probs[:, 1:], -words, axis=1)[:, -words:]
-        tokens[:, 1:] = np.sort(likeliest, axis=1) + 1
+        tokens[:, 1:] = _largest(log_probs[:, 1:], words) + 1
     return tokens
+
+
+def _largest(rows: LogProbs, count: int) -> NDArray[np.int64]:
+    """The columns of each row's `count` largest values, in order."""
+    # A few strong columns give each row a floor, which rules out nearly all the others.
+    sample = min(max(count, _STRONG_COLUMNS), rows.shape[1])
+    strong = np.argpartition(rows.max(axis=0, initial=-np.inf), -sample)[-sample:]
+    floors = np.partition(rows[:, strong], -count, axis=1)[:, -count, None]
+    is_rival = (rows > floors).any(axis=0)
+    is_rival[strong] = True
+    rivals = np.flatnonzero(is_rival)
+    return np.sort(rivals[np.argpartition(rows[:, rivals], -count, axis=1)[:, -count:]], axis=1)
 
 
 def _check(log_probs: LogProbs, costs: Costs, room: int) -> None:

@@ -36,9 +36,11 @@ def pool_words(
         word = spelling(column)
         if word[0].isalnum() and not is_function_word(word):
             forms[stem(word)].append(column)
+    masses = {column: mass.item(column) for columns in forms.values() for column in columns}
+    best = [max(columns, key=masses.__getitem__) for columns in forms.values()]
+    totals = [min(1, sum(map(masses.__getitem__, columns))) for columns in forms.values()]
     pooled = log_probs.copy()
-    for columns in forms.values():
-        best = max(columns, key=mass.__getitem__)
-        pooled[:, columns] = -np.inf
-        pooled[log_probs[:, best].argmax(), best] = np.log(min(1, mass[columns].sum()))
+    pooled[:, list(masses)] = -np.inf
+    if best:
+        pooled[log_probs[:, best].argmax(axis=0), best] = np.log(totals)
     return pooled

@@ -26,11 +26,13 @@ def add_pointers(
 ) -> NDArray[np.float32]:
     """Log-probabilities [slots, words + tokens], with the ways to write one spelling added up."""
     words = len(vocabulary)
-    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-    merged = np.zeros((len(logits), words + len(tokens)), np.float32)
-    merged[:, :words] = weights[:, :words]
     # The first and last slots hold markers, which nothing points to.
-    np.add.at(merged.T, output_columns(tokens, vocabulary), weights[:, words + 1 : -1].T)
-    with np.errstate(divide="ignore"):
-        log_probs: NDArray[np.float32] = np.log(merged / merged.sum(axis=1, keepdims=True))
+    pointers = slice(words + 1, -1)
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    weights = np.exp(shifted)
+    log_total = np.log(weights[:, :words].sum(axis=1) + weights[:, pointers].sum(axis=1))[:, None]
+    log_probs: NDArray[np.float32] = shifted[:, : words + len(tokens)] - log_total
+    log_probs[:, words:] = -np.inf
+    columns = np.array(output_columns(tokens, vocabulary), np.int64)
+    np.logaddexp.at(log_probs.T, columns, (shifted[:, pointers] - log_total).T)
     return log_probs
