@@ -32,7 +32,8 @@ def _session(content: bytes, chosen: list[str]) -> Any:
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1
     settings.log_severity_level = 3
     settings.enable_mem_pattern = False  # It plans for one shape, and each text has its own.
-    return onnxruntime.InferenceSession(content, settings, chosen)
+    # Its own fallback to the CPU would print to standard output.
+    return onnxruntime.InferenceSession(content, settings, chosen, enable_fallback=0)
 
 
 def _cuda_session(content: bytes, device: str) -> Any:
@@ -41,12 +42,13 @@ def _cuda_session(content: bytes, device: str) -> Any:
     if find_spec("onnx"):
         from gistfit.engines.float_graph import in_floats
 
-        if hasattr(onnxruntime, "preload_dlls"):
-            onnxruntime.preload_dlls()  # Finds the CUDA libraries that pip installed.
-        session = _session(in_floats(content), providers(device))
-        if _CUDA in session.get_providers():
-            return session
         lack = "a GPU and CUDA libraries that ONNX Runtime can start"
+        try:
+            session = _session(in_floats(content), providers(device))
+            if _CUDA in session.get_providers():
+                return session
+        except (RuntimeError, ValueError) as error:
+            lack += f": {error}".partition("\n")[0][:200]
     if device == "cuda":
         raise OptionError(f"the device cuda needs {lack}")
     return None
