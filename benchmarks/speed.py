@@ -1,76 +1,68 @@
-"""Time and memory on one core, beside the bare encoder in eager torch.
+"""Speed, memory and quality beside the peers, into docs/speed.md, speed.png and speed.json.
 
-Usage: GISTFIT_DATA=CORPORA python benchmarks/speed.py
+Usage, on Linux: GISTFIT_DATA=CORPORA python benchmarks/speed.py [--small FOLDER]
 """
 
-import gzip
+import argparse
 import json
-import os
-import subprocess
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from typing import Any
 
-import torch
-from transformers import AutoModel, AutoTokenizer
+from peers.measuring import Bench, describe_machine
+from peers.report import draw_plot, fill_page
+from peers.systems import SYSTEMS
 
-import gistfit
-from gistfit.training.encoder import DEFAULT_BASE
-
-# A fresh process, so that its peak memory holds no torch. VmHWM starts anew at exec.
-_CHILD = """
-import re, sys, time, gistfit
-text, summarizer = sys.stdin.read(), gistfit.Summarizer()
-summarizer.load()
-started = time.perf_counter()
-summarizer.summarize(text, 280)
-seconds = time.perf_counter() - started
-print(seconds, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
+FORMAT = 1
+DOCS = Path(__file__).parents[1] / "docs"
+PARTS = ("start", "bulk", "profile", *SYSTEMS)
 
 
-def texts(corpus: str, split: str) -> list[str]:
-    with gzip.open(Path(os.environ["GISTFIT_DATA"], corpus, f"{split}.jsonl.gz"), "rt") as lines:
-        return [json.loads(line)["text"] for line in lines]
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--small", type=Path, metavar="FOLDER", help="a compress model with a smaller encoder")
+    add("--scale", type=float, default=1, help="multiplies every sample size (default: 1)")
+    add("--only", nargs="*", choices=PARTS, help="rerun these, keep the rest, and redraw")
+    add("--output", type=Path, default=DOCS, metavar="FOLDER", help="default: docs")
+    arguments = parser.parse_args()
+    if "small" in (arguments.only or ()) and not arguments.small:
+        parser.error("--only small needs --small FOLDER")
+    return arguments
 
 
-def bare_encoder() -> Callable[[str], object]:
-    torch.set_num_threads(1)
-    tokenizer, model = (each.from_pretrained(DEFAULT_BASE) for each in (AutoTokenizer, AutoModel))
-    return torch.inference_mode()(lambda text: model(**tokenizer(text, return_tensors="pt")))
+def read_results(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    results = json.loads(path.read_bytes())
+    if results["format"] != FORMAT:
+        sys.exit(f"{path} has another format; run without --only")
+    return results
 
 
-def time_sentences() -> None:
-    systems: dict[str, Callable[[str], object]] = {
-        "bare encoder, eager torch": bare_encoder(),
-        "`compress`, end to end": lambda text: gistfit.summarize(text, 60),
-        "`nacc`, end to end": lambda text: gistfit.summarize(text, 60, engine="nacc"),
-    }
-    times: dict[str, list[float]] = {name: [] for name in systems}
-    # The systems take turns, so that a busy moment costs them all alike.
-    for text in [text for text in texts("google_compression", "test") if len(text) > 60][:520]:
-        for name, system in systems.items():
+def main() -> None:
+    arguments = parse_arguments()
+    stored = arguments.output / "speed.json"
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    if arguments.only is None:
+        parts, results = [part for part in PARTS if part != "small" or arguments.small], {}
+    else:
+        parts, results = arguments.only, read_results(stored)
+    results = {"format": FORMAT, "machine": describe_machine(), **results}
+    if parts:
+        if results["machine"] != describe_machine():
+            sys.exit(f"{stored} is from another machine or other versions; run without --only")
+        bench = Bench(arguments.scale, arguments.small)
+        for part in parts:
             started = time.perf_counter()
-            system(text)
-            times[name].append(1000 * (time.perf_counter() - started))
-    print("| One sentence | Median ms | 95th percentile |\n|---|--:|--:|")
-    for name, each in times.items():
-        warm = sorted(each[20:])
-        print(f"| {name} | {median(warm):.1f} | {warm[int(0.95 * len(warm))]:.1f} |")
-
-
-def time_documents() -> None:
-    words = "\n\n".join(texts("cnndm", "train")[:2000]).split(" ")
-    print("\n| Words | Characters | Seconds | Peak MB |\n|--:|--:|--:|--:|")
-    for count in (700, 7000, 70_000, 700_000):
-        text = " ".join(words[:count])
-        printed = subprocess.check_output([sys.executable, "-c", _CHILD], input=text, text=True)
-        seconds, kilobytes = map(float, printed.split())
-        print(f"| {count:,} | {len(text):,} | {seconds:.2f} | {kilobytes / 1024:.0f} |")
+            results[part] = bench.system(part) if part in SYSTEMS else getattr(bench, part)()
+            stored.write_text(json.dumps(results, separators=(",", ":")) + "\n")
+            print(f"{part}: {time.perf_counter() - started:.0f} s", flush=True)
+    page = fill_page((DOCS / "speed.md").read_text("utf-8"), results)
+    (arguments.output / "speed.md").write_text(page, "utf-8")
+    draw_plot(results, arguments.output / "speed.png")
 
 
 if __name__ == "__main__":
-    time_sentences()
-    time_documents()
+    main()

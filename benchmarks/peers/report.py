@@ -1,0 +1,139 @@
+"""Writing the measurements into their page, between its markers, and drawing their plot."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from peers.inputs import LIMITS
+from peers.systems import SYSTEMS
+from peers.targets import targets
+
+Results = dict[str, Any]
+
+_BLOCK = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_STARTS = {
+    "onnxruntime": '`python -c "import onnxruntime"`',
+    "summary": "`gistfit`, one sentence shortened",
+    "fits": "`gistfit`, a text that already fits",
+    "help": "`gistfit --help`",
+}
+
+
+def fill_page(page: str, results: Results) -> str:
+    blocks = {task: _task_table(results, task) for task in LIMITS} | {
+        "machine": _machine(results["machine"]),
+        "targets": _table(["", "Target", "Measured", "Met"], _target_rows(results)),
+        "footprint": _table(["System", "Cold start, s", "Install, MB"], _footprint_rows(results)),
+        "bulk": _table(["Command", "Rows", "Rows a second"], _bulk_rows(results)),
+        "start": _table(["Command", "Median ms"], _start_rows(results)),
+        "profile": _table(
+            ["Engine", "Matrix products", "Other operators", "Python and numpy"],
+            _profile_rows(results),
+        ),
+    }
+    return _BLOCK.sub(lambda match: f"{match[1]}{blocks[match[2]]}\n{match[3]}", page)
+
+
+def draw_plot(results: Results, path: Path) -> None:
+    figure = Figure(figsize=(10, 4.4), layout="constrained")
+    for axes, task in zip(figure.subplots(1, 2), ("sentences", "articles"), strict=True):
+        runs = _listed(results, task)
+        shared = _shared_rows(runs)
+        for (label, run), marker in zip(runs.items(), "os*P^Xv<>D", strict=False):
+            rate = 1000 / np.mean(run["ms"][:shared])
+            rouge = np.array(run["rouge"])[:shared, 0]
+            error = rouge.std(ddof=1) / shared**0.5 if shared > 1 else 0
+            name = label.replace("`", "")
+            axes.errorbar(rate, rouge.mean(), error, fmt=marker, ms=9, elinewidth=0.6, label=name)
+        title = f"The same {shared} {task}, to {LIMITS[task]} characters"
+        axes.set(xscale="log", xlabel="Texts a second", ylabel="ROUGE-1, ± standard error")
+        axes.set_title(title)
+        axes.grid(alpha=0.25)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+def _listed(results: Results, task: str) -> dict[str, Any]:
+    names = [name for name, system in SYSTEMS.items() if system.is_listed and name in results]
+    return {SYSTEMS[name].label: results[name][task] for name in names}
+
+
+def _shared_rows(runs: dict[str, Any]) -> int:
+    return min((len(run["rouge"]) for run in runs.values()), default=0)
+
+
+def _task_table(results: Results, task: str) -> str:
+    runs = _listed(results, task)
+    shared = _shared_rows(runs)
+    header = ["System", "Texts", "A second", "Median ms", "p99 ms", "Peak MB", "Overruns"]
+    header += ["ROUGE-1 / 2 / L", f"ROUGE-1, first {shared}"] if shared else []
+    rows = []
+    for label, run in runs.items():
+        times, rouge = run["ms"], np.array(run["rouge"])
+        timings = 1000 / np.mean(times), np.median(times), np.percentile(times, 99, method="higher")
+        row = [label, len(times), *map(_figure, timings), f"{run['peak_mb']:,}", run["overruns"]]
+        if shared:
+            row.append(" / ".join(f"{mean:.1f}" for mean in rouge.mean(axis=0)))
+            row.append(f"{rouge[:shared, 0].mean():.1f}")
+        rows.append(row)
+    return _table(header, rows)
+
+
+def _target_rows(results: Results) -> Iterator[list[object]]:
+    for what, measure, bound, is_floor in targets(results):
+        wanted = f"{'≥' if is_floor else '≤'} {bound}"
+        try:
+            value = measure()
+        except KeyError:
+            yield [what, wanted, "not run", ""]
+        else:
+            is_met = value >= bound if is_floor else value <= bound
+            yield [what, wanted, _figure(value), "yes" if is_met else "no"]
+
+
+def _footprint_rows(results: Results) -> Iterator[list[object]]:
+    for name, system in SYSTEMS.items():
+        if system.is_listed and (run := results.get(name)):
+            yield [system.label, f"{run['cold_seconds']:.2f}", f"{run['install_mb']:,}"]
+
+
+def _bulk_rows(results: Results) -> Iterator[list[object]]:
+    bulk = results.get("bulk", {"seconds": {}})
+    for name, seconds in bulk["seconds"].items():
+        label = "The bare encoder" if name == "bare" else f"`batch` with {SYSTEMS[name].label}"
+        yield [label, f"{bulk['rows']:,}", _figure(bulk["rows"] / seconds)]
+
+
+def _start_rows(results: Results) -> Iterator[list[object]]:
+    for name, seconds in results.get("start", {}).items():
+        yield [_STARTS[name], _figure(1000 * seconds)]
+
+
+def _profile_rows(results: Results) -> Iterator[list[object]]:
+    """The profiler adds time between operators, so the whole comes from the run without it."""
+    profile = results.get("profile", {"seconds": {}})
+    for engine, seconds in profile["seconds"].items():
+        if engine in results:
+            whole = np.mean(results[engine]["sentences"]["ms"][: profile["rows"]]) * profile["rows"]
+            shares = [1000 * seconds[kind] / whole for kind in ("products", "others")]
+            yield [f"`{engine}`", *(f"{share:.0%}" for share in (*shares, 1 - sum(shares)))]
+
+
+def _machine(machine: dict[str, Any]) -> str:
+    versions = ", ".join(f"{name} {version}" for name, version in machine["versions"].items())
+    vnni = "with" if machine["has_vnni"] else "without"
+    return f"{machine['cores']} cores of {machine['processor']}, {vnni} VNNI; {versions}."
+
+
+def _figure(value: float) -> str:
+    """About three digits."""
+    return f"{value:,.{2 if value < 10 else 1 if value < 100 else 0}f}"
+
+
+def _table(header: list[str], rows: Iterable[list[object]]) -> str:
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---|" + "--:|" * (len(header) - 1), *lines[1:]])

@@ -1,0 +1,93 @@
+"""One job in a process of its own. It reads JSON from standard input, and prints one line of it."""
+
+import json
+import re
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from peers.systems import SYSTEMS, ours
+
+FIRST_TEXT = (
+    "The ferry to Holm Island will not run on Monday morning because of high winds in the strait, "
+    "the operator said."
+)
+_BATCH = 32
+_PRODUCTS = re.compile(r"MatMul|Gemm|Attention")
+
+
+def run_system(name: str, options: dict[str, str], tasks: dict[str, Any]) -> dict[str, Any]:
+    write = SYSTEMS[name].load(**options)
+    write(FIRST_TEXT, 60)
+    answer: dict[str, Any] = {"ready_at": time.time()}
+    for task, (limit, texts) in tasks.items():
+        outputs, seconds = [], []
+        for text in texts:
+            started = time.perf_counter()
+            outputs.append(write(text, limit))
+            seconds.append(time.perf_counter() - started)
+        answer[task] = {"outputs": outputs, "seconds": seconds, "peak_mb": _peak_megabytes()}
+    return answer
+
+
+def run_bare_encoder(graph: str, tokenizer_file: str, texts: list[str]) -> int:
+    """At its best: on every core, in batches of texts of like length, so with little padding."""
+    import numpy as np
+    import onnxruntime
+    from tokenizers import Tokenizer
+
+    from gistfit.parallel import usable_cores
+
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = usable_cores()
+    session = onnxruntime.InferenceSession(graph, settings, ["CPUExecutionProvider"])
+    tokenizer = Tokenizer.from_file(tokenizer_file)
+    tokenizer.no_padding()
+    rows = sorted((encoding.ids for encoding in tokenizer.encode_batch(texts)), key=len)
+    for first in range(0, len(rows), _BATCH):
+        batch = rows[first : first + _BATCH]
+        ids = np.array([row + [0] * (len(batch[-1]) - len(row)) for row in batch], np.int64)
+        session.run(
+            None, {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
+        )
+    return len(rows)
+
+
+def profile_graph(engine: str, limit: int, texts: list[str]) -> dict[str, float]:
+    """The seconds of ONNX Runtime's matrix products, and of its other operators."""
+    from tempfile import TemporaryDirectory
+    from unittest.mock import patch
+
+    import onnxruntime
+
+    open_session, sessions = onnxruntime.InferenceSession, []
+    with TemporaryDirectory() as folder:
+
+        def open_profiled(content: bytes, settings: Any, *rest: Any, **named: Any) -> Any:
+            settings.enable_profiling, settings.profile_file_prefix = True, f"{folder}/profile"
+            sessions.append(open_session(content, settings, *rest, **named))
+            return sessions[0]
+
+        with patch.object(onnxruntime, "InferenceSession", open_profiled):
+            write = ours(engine=engine)
+        for text in texts:
+            write(text, limit)
+        events = json.loads(Path(sessions[0].end_profiling()).read_bytes())
+    seconds = {"products": 0.0, "others": 0.0}
+    for event in events:
+        if event["name"].endswith("_kernel_time"):
+            kind = "products" if _PRODUCTS.search(event["args"]["op_name"]) else "others"
+            seconds[kind] += event["dur"] / 1e6
+    return seconds
+
+
+def _peak_megabytes() -> int:
+    """Unlike getrusage's figure, this one leaves out the parent's memory."""
+    status = Path("/proc/self/status").read_text()
+    return round(int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024)
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (run_system, run_bare_encoder, profile_graph)}
+    print("\n" + json.dumps(jobs[sys.argv[1]](**json.load(sys.stdin))))
