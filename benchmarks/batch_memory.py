@@ -1,12 +1,14 @@
 """Peak memory of `batch` at 10,000 and 100,000 rows, beside pandas holding the whole file.
 
-One row in a hundred needs the model, so that the run takes minutes. The others fit, and are still
+One row in 200 needs the model, so that the run takes minutes. The others fit, and are still
 read, counted, checkpointed and written. Each row also has a cell of 600 characters to carry along.
 
 Usage: GISTFIT_DATA=CORPORA python benchmarks/batch_memory.py
 """
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +17,7 @@ from samples import shuffled
 
 SIZES = (10_000, 100_000)
 LIMIT = 80
-SHORTENED_EVERY = 100
+SHORTENED_EVERY = 200
 _PANDAS = f"""
 import sys, gistfit, pandas
 table = pandas.read_csv(sys.argv[1])
@@ -56,10 +58,16 @@ def main(folder: Path) -> None:
     megabytes = {size: (folder / f"{size}.csv").stat().st_size / 2**20 for size in SIZES}
     heads = (f"{size:,} rows ({megabytes[size]:.0f} MB of CSV)" for size in SIZES)
     print(f"| Peak MB | {' | '.join(heads)} |\n|---|--:|--:|")
-    for name, (suffix, program) in SYSTEMS.items():
-        output = folder / f"out{suffix}"
+
+    def line(number: int, name: str) -> str:
+        suffix, program = SYSTEMS[name]
+        output = folder / f"out{number}{suffix}"
         runs = (usage_of(*program, folder / f"{size}{suffix}", "-o", output) for size in SIZES)
-        print(f"| {name} | {' | '.join(f'{run.megabytes:.0f}' for run in runs)} |", flush=True)
+        return f"| {name} | {' | '.join(f'{run.megabytes:.0f}' for run in runs)} |"
+
+    with ThreadPoolExecutor(len(SYSTEMS)) as pool:  # Memory does not depend on load.
+        for each in pool.map(line, count(), SYSTEMS):
+            print(each, flush=True)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def usage_of(*arguments: object) -> Usage:
                     status = Path(f"/proc/{process.pid}/status").read_text()
                     if peak := re.search(r"VmHWM:\s*(\d+)", status):
                         seen[process.pid] = Usage(int(peak[1]) / 1024, sum(process.cpu_times()[:2]))
-            time.sleep(0.1)
+            time.sleep(0.2)
         if command.returncode:
             raise SystemExit(command.stderr.read())
     return Usage(*map(sum, zip(*seen.values(), strict=True)))

@@ -3,6 +3,8 @@
 import logging
 import os
 import pickle
+import secrets
+import warnings
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -22,6 +24,7 @@ from gistfit.parallel import usable_cores
 
 # Ray Data cannot draw on a generator, so a file goes in rounds. Each is some minutes of work.
 _CHUNKS_FOR_EACH_ACTOR = 2000
+_MOST_FRUITLESS_PASSES = 3
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0"}
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Despite its name, on Linux too.
 
@@ -29,7 +32,8 @@ _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Despite its name,
 @contextmanager
 def private_ray() -> Iterator[None]:
     """Ray nodes that start in here listen on loopback and call no other host."""
-    with mock.patch.dict(os.environ, _QUIET | _LOOPBACK_ONLY):
+    token = {"RAY_AUTH_TOKEN": secrets.token_hex()}  # Else Ray would leave one in the home folder.
+    with mock.patch.dict(os.environ, _QUIET | _LOOPBACK_ONLY | token):
         from ray._private import ray_constants
         from ray._private.node import Node
 
@@ -60,7 +64,7 @@ def connected(address: str | None, actors: int | None) -> Iterator["Cluster"]:
                 log_to_driver=False,
                 **({} if address else local),
             )
-        except (ConnectionError, ValueError, RuntimeError) as error:
+        except Exception as error:  # A start that times out raises no narrower kind.
             raise GistfitError(f"cannot start or join Ray: {error}") from None
         try:
             logging.getLogger("ray.data").setLevel(logging.CRITICAL)
@@ -96,25 +100,43 @@ class Cluster:
         return self._map(plan, jobs)
 
     def _map(self, plan: Plan, tasks: list[Any]) -> Generator[Any, None, None]:
-        """Each task with its answer, as they finish. Ray repeats the tasks of a dead actor."""
+        """Each task with its answer, as they finish. Those of a dead actor are given out again."""
+        waiting, fruitless = dict(enumerate(tasks)), 0
+        while waiting:
+            if fruitless == _MOST_FRUITLESS_PASSES:
+                cause = "Ray's workers keep dying; if memory is short, give fewer --threads"
+                raise GistfitError(cause)
+            fruitless += 1
+            for number, answer in self._one_pass(plan, waiting):
+                if isinstance(answer, Exception):
+                    raise answer
+                fruitless = 0
+                yield waiting.pop(number), answer
+
+    def _one_pass(self, plan: Plan, tasks: dict[int, Any]) -> Iterator[tuple[int, Any]]:
         import pyarrow as pa
         import ray.data
 
-        blocks = [pa.table({"id": [i], "task": [pickle.dumps(t)]}) for i, t in enumerate(tasks)]
-        answers = ray.data.from_blocks(blocks).map_batches(
-            _Actor,
-            fn_constructor_args=[plan, software(plan)],
-            compute=ray.data.ActorPoolStrategy(size=min(self.actors, len(tasks))),
-            batch_format="pyarrow",
-            num_cpus=1,
-        )
+        blocks = [pa.table({"id": [i], "task": [pickle.dumps(t)]}) for i, t in tasks.items()]
+        dataset = ray.data.from_blocks(blocks)
+        dataset.context.max_errored_blocks = -1
+        # A restart would hold an actor's tasks until a core is free, and once a node is lost none
+        # may ever be. Without restarts they are dropped, and the next pass takes them.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+            answers = dataset.map_batches(
+                _Actor,
+                fn_constructor_args=[plan, software(plan)],
+                compute=ray.data.ActorPoolStrategy(size=min(self.actors, len(tasks))),
+                batch_format="pyarrow",
+                num_cpus=1,
+                max_restarts=0,
+            )
         for batch in answers.iter_batches(
             batch_size=None, batch_format="pyarrow", prefetch_batches=0
         ):
             for row in batch.to_pylist():
-                if isinstance(answer := pickle.loads(row["answer"]), Exception):
-                    raise answer
-                yield tasks[row["id"]], answer
+                yield row["id"], pickle.loads(row["answer"])
 
 
 class _Actor:
@@ -128,14 +150,14 @@ class _Actor:
         return pa.table({"id": batch["id"], "answer": answers})
 
     def _answer(self, task: Chunk | Job) -> list[Outcomes] | list[Report] | Exception:
-        """An error is returned, since Ray would bury a raised one in tracebacks."""
+        """An error is returned, since a raised one would pass for the death of the actor."""
         try:
             self._check_software()
             if isinstance(task, Chunk):
                 return shorten_in_worker(self._plan, task)
             [(_, reports)] = work_in_turn(self._plan, [task], _work_alone)
             return reports
-        except (GistfitError, OSError) as error:
+        except Exception as error:
             return error
 
     def _check_software(self) -> None:
