@@ -225,5 +225,6 @@ if __name__ == "__main__":
         view.goto(live.url)
         view.locator("#destination").select_option("sms")
         view.locator("#slider").fill("120")
+        view.locator("#slider").blur()
         settle(view)
         view.screenshot(path=Path(__file__).parents[1] / "docs" / "page.png", full_page=True)
