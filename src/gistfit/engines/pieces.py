@@ -1,6 +1,8 @@
 """Turning words into the subword pieces that a pretrained encoder reads."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -24,14 +26,23 @@ class Pieces(NamedTuple):
 
 def split_pieces(tokenizer: Tokenizer, units: Sequence[str]) -> Pieces:
     """Encode at most `MAX_PIECES - 2` units. Long ones lose their tails, so all of them fit."""
-    clipped = [unit[:_CHARACTERS_PER_UNIT] for unit in units]
-    encoding = tokenizer.encode(clipped, is_pretokenized=True)
-    ids = np.array(encoding.ids, dtype=np.int64)
-    owners = np.array(encoding.word_ids[1:-1], dtype=np.int64)
-    ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
+    spelt = [_pieces_of(tokenizer, unit[:_CHARACTERS_PER_UNIT]) for unit in units]
     most = _PIECES_PER_UNIT
-    while most > 1 and (ranks < most).sum() + 2 > MAX_PIECES:
+    while most > 1 and sum(map(len, spelt)) + 2 > MAX_PIECES:
         most -= 1
-    kept = ranks < most
-    bounds = np.searchsorted(owners[kept], np.arange(len(units) + 1)).astype(np.int64) + 1
-    return Pieces(np.concatenate([ids[:1], ids[1:-1][kept], ids[-1:]]), bounds[:-1], bounds[1:])
+        spelt = [pieces[:most] for pieces in spelt]
+    start, end = _markers(tokenizer)
+    bounds = np.fromiter(accumulate(map(len, spelt), initial=1), np.int64)
+    return Pieces(np.array([start, *chain(*spelt), end], np.int64), bounds[:-1], bounds[1:])
+
+
+@lru_cache(maxsize=30_000)
+def _pieces_of(tokenizer: Tokenizer, unit: str) -> tuple[int, ...]:
+    encoding = tokenizer.encode([unit], is_pretokenized=True, add_special_tokens=False)
+    return tuple(encoding.ids[:_PIECES_PER_UNIT])
+
+
+@lru_cache(maxsize=8)
+def _markers(tokenizer: Tokenizer) -> tuple[int, int]:
+    start, end = tokenizer.encode("").ids
+    return start, end
