@@ -1,4 +1,4 @@
-"""Choose `best`'s weight, bonus and threshold on `ladders/validation`, by overlap with its cuts.
+"""Choose `best`'s weight and threshold on `ladders/validation`, by overlap with its cuts.
 
 Overlap cannot see a broken sentence, so it also prints each line that the present constants change.
 The scores are saved in FILE, and a second run reads them. Delete it after retraining.
@@ -43,10 +43,10 @@ def scored(texts: int, model: str | None) -> Iterator[Case]:
                 yield {"limit": limit, "cut": cut, "confidence": sure, "lines": lines}
 
 
-def choice(case: Case, weight: float, bonus: float, sure: float) -> str:
+def choice(case: Case, weight: float, sure: float) -> str:
     if case["confidence"] >= sure:
         return case["lines"][0][0]
-    return max(case["lines"], key=lambda x: x[1] + weight * (x[2] + bonus * len(x[0])))[0]
+    return max(case["lines"], key=lambda x: x[1] + weight * x[2])[0]
 
 
 def overlap(line: str, cut: str) -> float:
@@ -64,11 +64,11 @@ def main(path: Path, texts: int, model: str | None = None) -> None:
     cases = json.loads(path.read_bytes())
     for case in cases:
         first = case["lines"][0][0]
-        if (chosen := choice(case, best.WEIGHT, best.BONUS_PER_CHARACTER, best.SURE)) != first:
+        if (chosen := choice(case, best.WEIGHT, best.SURE)) != first:
             print(f"[{case['limit']}] {case['cut']}\n  - {first}\n  + {chosen}")
-    print(f"\n{len(cases)} cases\n| Weight | Bonus | Sure at | Overlap | Limit used | Changed |")
-    grid = product((0.1, 0.25, 0.5, 1, 2), (0, 0.1, 0.2), sorted({best.SURE, 1}))
-    for settings in [(0, 0, 1), *grid]:
+    print(f"\n{len(cases)} cases\n| Weight | Sure at | Overlap | Limit used | Changed |")
+    grid = product((0.1, 0.25, 0.5, 1, 2), sorted({0.5, 0.7, best.SURE, 1}))
+    for settings in [(0, 1), *grid]:
         pairs = [(choice(case, *settings), case) for case in cases]
         figures = (
             fmean(overlap(line, case["cut"]) for line, case in pairs),

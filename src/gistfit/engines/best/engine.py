@@ -14,10 +14,11 @@ from gistfit.options import Options, Style
 from gistfit.text.phrases import has_phrases
 from gistfit.text.source import Source
 
-SURE = 0.9  # At this confidence, compress's first choice stands and no language model runs.
+SURE = 0.85  # At this confidence, compress's first choice stands and no language model runs.
 CHAINS = 6
-WEIGHT = 0.5  # Of the language model's log-likelihood, beside the chain's own score.
-BONUS_PER_CHARACTER = 0.1  # Added to the log-likelihood, which every further word lowers.
+# Of the log-likelihood, beside the chain's own score. Short lines gain nothing by it, since the
+# countdown makes an early end unlikely.
+WEIGHT = 0.5
 _MOST_EXAMINED = 40
 
 
@@ -84,7 +85,7 @@ class BestReading:
         if len(chains) == 1:
             return chains
         judged = (
-            each._replace(score=each.score + WEIGHT * (said + BONUS_PER_CHARACTER * len(each.text)))
+            each._replace(score=each.score + WEIGHT * said)
             for each, said in zip(chains, self.likelihoods(chains, budget, style), strict=True)
         )
         return sorted(judged, key=lambda each: -each.score)
