@@ -113,3 +113,8 @@ def test_only_a_whole_sentence_counts_as_a_repeat(line, earlier):
 )
 def test_a_word_that_languages_share_is_no_sign_of_english(text, is_english):
     assert Source(text).is_english == is_english
+
+
+def test_names_alone_do_not_load_the_language_identifier(monkeypatch):
+    monkeypatch.delattr("gistfit.text.language._identifier")
+    assert Source("Zlatko Dalić and Luka Modrić met Gianni Infantino near Zagreb.").is_english

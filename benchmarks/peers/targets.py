@@ -26,6 +26,11 @@ def targets(results: dict[str, Any]) -> Iterator[Target]:
     def memory() -> float:
         return results["bart"]["articles"]["peak_mb"] / results["compress"]["articles"]["peak_mb"]
 
+    def exact() -> float:
+        """Medians, as a greedy path that is all blanks goes on to `compress`, and takes longer."""
+        times = (results[name]["sentences"]["ms"] for name in ("nacc", "greedy"))
+        return np.divide(*map(np.median, times))
+
     def start() -> float:
         return results["start"]["summary"] / results["start"]["onnxruntime"]
 
@@ -43,8 +48,8 @@ def targets(results: dict[str, Any]) -> Iterator[Target]:
     yield Target("Its peak memory, over `compress`'s", memory, 10, True)
     what = "Time of sumy on 7,000 words, over `compress`'s"
     yield Target(what, time("sumy", "compress", "long"), 1, True)
-    what = "Time of `nacc`'s exact programme, over greedy decoding's"
-    yield Target(what, time("nacc", "greedy", "sentences"), 1.2, False)
+    what = "Median time of `nacc`'s exact programme, over greedy decoding's"
+    yield Target(what, exact, 1.2, False)
     for task in ("sentences", "articles"):
         what = f"Time of `ladder` on {task}, over one length's"
         yield Target(what, time("ladder", "compress", task), 1.5, False)

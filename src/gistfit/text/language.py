@@ -10,24 +10,30 @@ from gistfit.models.folder import COMMON_WORDS, ModelFolder, shipped
 _WORD = re.compile(r"(?<![\w/.@-])[^\W\d_]{3,30}(?![\w/@]|\.\w)")
 _SAMPLE = 1500
 _SURELY_ENGLISH, _SURELY_NOT = 0.6, 0.01
-_ENGLISH_BUT_NAMES = 0.75
+_ONLY_ENGLISH = frozenset("from said that the their this were which with".split())
 _FEWEST_WORDS = 3
 _NO_LANGUAGE = "zxx"
 
 
 def is_foreign(text: str) -> bool:
-    """The identifier takes a second to load, so it is asked only if few words are English."""
+    """The identifier takes a second and 110 MB to load, so it is asked last."""
     middle = max(0, len(text) - _SAMPLE) // 2
     sample = text[middle : middle + _SAMPLE].lower()
     words = _WORD.findall(sample)
     if len(set(words)) < _FEWEST_WORDS or _known_share(words) > _SURELY_ENGLISH:
         return False
-    # Names belong to no language, and can outnumber the other words of a short text.
-    uncapitalised = set(filter(str.islower, _WORD.findall(text[middle : middle + _SAMPLE])))
-    if len(uncapitalised) >= _FEWEST_WORDS and _known_share(uncapitalised) >= _ENGLISH_BUT_NAMES:
+    if _is_english_but_for_names(text[middle : middle + _SAMPLE]):
         return False
     ranked = _identifier().rank(sample)
     return bool(dict(ranked)["en"] < _SURELY_NOT and ranked[0][0] != _NO_LANGUAGE)
+
+
+def _is_english_but_for_names(sample: str) -> bool:
+    """Names belong to no language, and can outnumber the other words of a short text."""
+    words = set(filter(str.islower, _WORD.findall(sample)))
+    if sample.isascii() and not words.isdisjoint(_ONLY_ENGLISH):
+        return _known_share(words) >= 1 / 2
+    return len(words) >= _FEWEST_WORDS and _known_share(words) >= 3 / 4
 
 
 def _known_share(words: Collection[str]) -> float:
