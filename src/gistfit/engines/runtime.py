@@ -31,7 +31,6 @@ def _session(content: bytes, chosen: list[str]) -> Any:
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1
     settings.log_severity_level = 3
-    settings.enable_mem_pattern = False  # It plans for one shape, and each text has its own.
     # Its own fallback to the CPU would print to standard output.
     return onnxruntime.InferenceSession(content, settings, chosen, enable_fallback=0)
 
