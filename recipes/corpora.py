@@ -4,10 +4,11 @@ import gzip
 import json
 import os
 import random
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from offsets import spelt
 
 Row = dict[str, Any]
 
@@ -33,26 +34,24 @@ def read_labels(name: str) -> list[Row]:
     return [json.loads(line) for line in path.open(encoding="utf-8")]
 
 
-def read_marked(name: str) -> list[Row]:
-    """A round of `marking.py`, with its words put back from the corpora."""
-    rows = read_labels(name)
-    corpora = {row["corpus"] for row in rows}
+def with_texts(rows: list[Row]) -> list[Row]:
+    """Labelled rows, each with its text put back from its corpus."""
     texts = {
         (corpus, row["id"]): row["text"]
-        for corpus in corpora
+        for corpus in {row["corpus"] for row in rows}
         for row in (read_labels("unmarked") if corpus == "invented" else read(corpus))
     }
-    return [_with_words(row, texts[row["corpus"], row["id"]][: row["length"]]) for row in rows]
+    return [row | {"text": texts[row["corpus"], row["id"]][: row["length"]]} for row in rows]
 
 
-def _with_words(row: Row, text: str) -> Row:
-    def spelt(offsets: str) -> str:
-        cut = re.sub(r"(\d+)-(\d+)", lambda run: text[int(run[1]) : int(run[2])], offsets)
-        return cut.replace("..", ".") if offsets.endswith(".") else cut.rstrip(".")
-
-    return {
-        "text": text,
-        "summaries": [spelt(cut) for _, cut in row["cuts"]],
-        "limits": [limit for limit, _ in row["cuts"]],
-        "rejected": [spelt(cut) for _, cut in row["rejected"]],
-    }
+def read_marked(name: str) -> list[Row]:
+    """A round of `marking.py`, as pairs to train on."""
+    return [
+        {
+            "text": row["text"],
+            "summaries": [spelt(row["text"], cut) for _, cut in row["cuts"]],
+            "limits": [limit for limit, _ in row["cuts"]],
+            "rejected": [spelt(row["text"], cut) for _, cut in row["rejected"]],
+        }
+        for row in with_texts(read_labels(name))
+    ]

@@ -13,12 +13,9 @@ import sys
 from pathlib import Path
 
 from corpora import Row, write
+from offsets import as_offsets
 
 import gistfit
-from gistfit.engines.compress.passage import JOINTS, Passage
-from gistfit.text.source import Source
-from gistfit.text.words import words_of
-from gistfit.training.compress.labels import find_chain, style_of
 
 PER_SHEET = 60
 MARK = re.compile(r"([a-d]) +([gtp]+)\b *(.*)")
@@ -49,21 +46,6 @@ def write_sheets(model: str, texts: Path, folder: Path) -> None:
         path.with_suffix(".txt").write_text("\n".join(entries), encoding="utf-8")
 
 
-def as_offsets(text: str, cut: str) -> str | None:
-    """A cut such as "0-12, 20-35.", or None if it does more than delete."""
-    source = Source(text)
-    passage = Passage.of(source, source.sentences)
-    runs: list[list] = []
-    for node, joint in find_chain(passage, words_of(cut)) or ():
-        word = passage.words[node - 1]
-        if runs and text[runs[-1][2] : word.start] == JOINTS[joint]:
-            runs[-1][2] = word.end
-        else:
-            runs.append([JOINTS[joint] if runs else "", word.start, word.end])
-    ending = "." * (style_of(cut) == "sentence")
-    return "".join(f"{joint}{start}-{end}" for joint, start, end in runs) + ending if runs else None
-
-
 def marked(row: Row, lines: list[str]) -> Row:
     marks = {m[1]: m for m in map(MARK.match, lines) if m}
     text, cuts, rejected = row["text"], [], []
@@ -88,7 +70,8 @@ def collect(folder: Path, output: Path) -> None:
     write(output, [row for row in rows if row["cuts"]])
 
 
-if sys.argv[1] == "sheets":
-    write_sheets(sys.argv[2], *map(Path, sys.argv[3:]))
-else:
-    collect(*map(Path, sys.argv[2:]))
+if __name__ == "__main__":
+    if sys.argv[1] == "sheets":
+        write_sheets(sys.argv[2], *map(Path, sys.argv[3:]))
+    else:
+        collect(*map(Path, sys.argv[2:]))
