@@ -24,7 +24,7 @@ from peers.worker import FIRST_TEXT
 
 BARE_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _BARE_GRAPH = "onnx/model.onnx"
-_BULK_ROWS, _PROFILED_ROWS, _STARTS = 1500, 100, 7
+_BULK_ROWS, _PROFILED_ROWS, _STARTS = 1200, 100, 7
 _COMMAND = ("-m", "gistfit")
 
 

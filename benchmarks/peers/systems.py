@@ -123,7 +123,7 @@ def in_torch(engine: str) -> Write:
         return ours(engine=engine)
 
 
-_FAST, _MEDIUM, _SLOW = (300, 100, 3), (100, 20, 1), (8, 5, 1)
+_FAST, _MEDIUM, _SLOW = (300, 60, 2), (100, 10, 1), (6, 4, 1)
 _TRANSFORMERS = ("torch", "transformers")
 _EAGER = ("gistfit", *_TRANSFORMERS)
 
@@ -132,7 +132,7 @@ SYSTEMS = {
     "sumy": System("sumy, LexRank", lexrank, _FAST, ("sumy", "numpy")),
     "compress": System("`compress`", ours, _FAST),
     "small": System("`compress`, smaller encoder", ours, _FAST),
-    "ladder": System("`ladder`", ladder, (300, 15, 0), is_listed=False),
+    "ladder": System("`ladder`", ladder, (150, 10, 0), is_listed=False),
     "nacc": System("`nacc`", partial(ours, engine="nacc"), _FAST),
     "greedy": System(
         "`nacc`, greedy",
