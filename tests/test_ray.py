@@ -19,13 +19,14 @@ pytest.importorskip("ray")
 pa, pq = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
 psutil = pytest.importorskip("psutil")
 
+HUNG = 600  # Seconds. A stuck cluster must fail its test, not stall the suite.
 FLAGS = ("--max", 40, "--status", "--quiet")
 ROWS = [*numbered_rows(60, 3), *({"id": 60, "text": text} for text in (*EVERYDAY, REPORT))]
 
 
 def finished(*arguments):
     with started("batch", *arguments, program=[patient_ray.__file__]) as process:
-        err = process.communicate()[1]
+        err = process.communicate(timeout=HUNG)[1]
     assert process.returncode == 0, err
     return err
 
@@ -133,7 +134,7 @@ def test_no_row_is_lost_doubled_or_moved_when_a_worker_and_a_node_die(
         for actor in filter(psutil.Process.is_running, doomed):
             actor.kill()
         gate.permits.release(1000)
-        err = process.communicate()[1]
+        err = process.communicate(timeout=HUNG)[1]
     assert (process.returncode, len(doomed)) == (0, 2), err
     expected = [row | {"summary": f"Note {row['id']}: pump checked at noon"} for row in rows]
     assert [json.loads(line) for line in output.read_text().splitlines()] == expected
