@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, pre_tokenizers
 
 from gistfit.engines.causal.decoder import Floats, SteeredLora, Step
 from gistfit.engines.causal.llama_graph import LlamaGraph, layer_sizes
@@ -29,6 +29,8 @@ class OnnxDecoder:
     def __init__(self, base: str, adapted: tuple[str, ...], device: str = "auto") -> None:
         chosen, weights = providers(device), Weights.open(base)
         tokenizer, config = Tokenizer.from_file(str(weights.folder / TOKENIZER)), weights.config
+        # As in training: transformers leaves out the file's rule for spaces before digits.
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         opening, closing = (tokenizer.encode(part).ids for part in _TEMPLATE)
         self.tokens = Tokens(tokenizer, (opening, closing), [config["eos_token_id"]])
         self.sizes, self.embeddings = layer_sizes(config), weights.array(EMBEDDINGS)
