@@ -28,7 +28,7 @@ for code, glyph in sorted(font.getBestCmap().items()):
     by_width[width] = by_width.get(width, "") + chr(code)
 widths = {"em": font["head"].unitsPerEm, "widths": dict(sorted(by_width.items()))}
 
-# The reference also takes some sequences with a variation selector more or less than the standard's.
+# The reference also takes some sequences that have one variation selector too many or too few.
 forms = {form for each in emoji.EMOJI_DATA for form in (each, each + "\ufe0f")}
 sequences = sorted(each for each in forms if len(each) > 1)
 answer = subprocess.run(

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gistfit
 from gistfit.text.cleaning import clean
 
 MARKUPS = ["auto", "html", "markdown", "none"]
@@ -254,3 +255,9 @@ def test_words_lie_in_order_within_the_source(source, markup):
         assert origin == letter[0] or origin.startswith("&")
     start, end = cleaned.source_span(len(cleaned.text), len(cleaned.text))
     assert done <= start == end <= len(source)
+
+
+def test_a_terminals_colours_are_not_words():
+    text = "The nightly backup of the billing database failed because the target disk is full."
+    coloured = text.replace("failed", "\x1b[1;31mfailed\x1b[0m")
+    assert gistfit.summarize(coloured, 50).text == gistfit.summarize(text, 50).text

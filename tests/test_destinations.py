@@ -162,7 +162,7 @@ def test_an_absent_phrase_warns_and_one_too_long_is_an_error():
             "Der Bau beginnt am 3. Mai.",
         ),
         (
-            "El ferri (el más grande) no saldrá el viernes, pero los billetes siguen siendo válidos.",
+            "El ferri (el más grande) no saldrá el viernes, pero los billetes siguen valiendo.",
             40,
             "El ferri no saldrá el viernes",
         ),

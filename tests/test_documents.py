@@ -56,7 +56,7 @@ def test_the_maximum_leaves_out_the_last_line_end(read):
         read(b"a" * (MAX_CHARACTERS + 1))
 
 
-@pytest.mark.parametrize("width", [60, 72, 80])
+@pytest.mark.parametrize("width", [40, 60, 72, 80])
 def test_hard_wraps_do_not_change_a_summary(read, width):
     wrapped = read(textwrap.fill(FERRY, width).replace("\n", "\r\n").encode())
     assert gistfit.summarize(wrapped, 60).text == gistfit.summarize(FERRY, 60).text

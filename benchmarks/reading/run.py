@@ -26,6 +26,10 @@ from gistfit.evaluation.systems import Case, cut_at_word
 
 ITEMS = {"validation": 200, "test": 270}
 CUT = "cut at a word"
+COLUMNS = (
+    *("Grammatical", "True", "Main point", "All three", "All three, surer half"),
+    *("Wins : losses against a cut", "Limit used", "Rewritten"),
+)
 
 
 def items_of(split: str) -> list[Item]:
@@ -76,8 +80,7 @@ def collect(folder: Path, verdicts: Path) -> None:
 
 def tally(verdicts: Path) -> None:
     rows = [json.loads(line) for line in verdicts.open(encoding="utf-8")]
-    print(f"| % of {len(rows)} | Grammatical | True | Main point | All three | All three, surer half"
-          " | Wins : losses against a cut | Limit used | Rewritten |\n|---" + "|--:" * 8 + "|")  # fmt: skip
+    print(f"| % of {len(rows)} | {' | '.join(COLUMNS)} |\n|---{'|--:' * len(COLUMNS)}|")
     for name in list(rows[0])[2:]:
         marks = [row[name] for row in rows]
         shares = [fmean(fault not in mark["faults"] for mark in marks) for fault in "gtp"]

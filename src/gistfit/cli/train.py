@@ -63,7 +63,7 @@ def _train(arguments: argparse.Namespace) -> None:
         schedule=replace(schedule, **{name: value for name, value in given.items() if value}),
         base=arguments.base or (folder and folder.settings.get("base")) or base,
         dropout=arguments.dropout,
-        layers=arguments.layers or (folder and folder.settings.get("layers")),
+        layers=arguments.layers or (folder.settings.get("layers") if folder else None),
         init=folder,
         credits=credits,
         device=arguments.device,

@@ -21,7 +21,7 @@ def open_encoded(
     file: File, encoding: str | None = None, errors: str = "strict"
 ) -> tuple[TextIO, str, bytes]:
     """The text after any mark, with line ends as they are; its encoding; and the mark."""
-    binary = open(file, "rb", closefd=not isinstance(file, int))  # noqa: SIM115, PTH123
+    binary = open(file, "rb", closefd=not isinstance(file, int))  # noqa: SIM115
     mark = next(filter(binary.peek(4).startswith, _MARKS), b"")
     binary.read(len(mark))
     encoding = _MARKS.get(mark) or encoding or "utf-8"

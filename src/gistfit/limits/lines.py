@@ -22,7 +22,7 @@ def wrap(text: str, width: int, lines: int) -> list[str] | None:
 
     @cache
     def best(start: int, left: int) -> tuple[float, tuple[str, ...]] | None:
-        options = []
+        options: list[tuple[float, tuple[str, ...]]] = []
         for end in range(start + 1, len(pieces) + 1):
             line = "".join(pieces[start:end]).rstrip()
             if len(line) > width:

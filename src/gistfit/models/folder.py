@@ -63,6 +63,13 @@ class ModelFolder:
             raise ModelError(f"{path} is damaged: its checksum differs from the one in {MANIFEST}")
         return content
 
+    def add(self, name: str, content: bytes) -> None:
+        """Store one more file, or replace one."""
+        files = {each: self.read(each) for each in self._checksums} | {name: content}
+        card = (self.path / CARD).read_text(encoding="utf-8")
+        write_folder(self.path, self.engine, self.settings, self.history, files, card)
+        self._checksums[name] = _checksum(content)
+
     def read_words(self, name: str) -> list[str]:
         words: list[str] = json.loads(self.read(name))
         return words

@@ -1,7 +1,7 @@
 """`compress`: from a text to candidates."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from heapq import merge
 
@@ -28,6 +28,7 @@ from gistfit.text.source import Source
 LONGEST_CHAIN = 400
 _PICKER_SHARE = 0.025  # Of a sentence's lead over the rest, for each character that is kept of it.
 _KEPT_LEAD = 3.0
+_OPENING_LEAD = 2.0  # A search result says what a page is about, as its title and first lines do.
 
 
 class CompressEngine:
@@ -44,14 +45,16 @@ class CompressEngine:
         return False
 
     def read(self, source: Source, largest: Budget, options: Options) -> "CompressReading":
-        return CompressReading(self, source, largest, options.keep)
+        return CompressReading(self, source, largest, options)
 
 
 class CompressReading:
     def __init__(
-        self, engine: CompressEngine, source: Source, largest: Budget, phrases: Sequence[str]
+        self, engine: CompressEngine, source: Source, largest: Budget, options: Options
     ) -> None:
-        self._engine, self._source, self._largest, self._phrases = engine, source, largest, phrases
+        self._engine, self._source, self._largest = engine, source, largest
+        self._phrases = options.keep
+        self._is_for_search = options.destination in ("seo-title", "seo-description")
         self._one_pass = one_pass_sentences(source)
         self._shortlists: dict[Style, tuple[Sentence, ...]] = {}
         self._searches: dict[tuple[Sentence, ...], list[ChainSearch]] = {}
@@ -77,6 +80,8 @@ class CompressReading:
     @cached_property
     def _sentence_scores(self) -> dict[Style, Floats]:
         by_style = self._engine.picker.scores(self._source)
+        for scores in by_style.values() if self._is_for_search else ():
+            scores += _OPENING_LEAD / (1 + np.arange(len(scores)) // 2)
         for scores in by_style.values() if self._phrases else ():
             holders = holding_sentences(self._source, scores, self._phrases)
             scores[holders] = scores.max() + _KEPT_LEAD
