@@ -163,7 +163,7 @@ def _largest(rows: LogProbs, count: int) -> NDArray[np.int64]:
     sample = min(max(count, _STRONG_COLUMNS), rows.shape[1])
     strong = np.argpartition(rows.max(axis=0, initial=-np.inf), -sample)[-sample:]
     floors = np.partition(rows[:, strong], -count, axis=1)[:, -count, None]
-    is_rival = (rows > floors).any(axis=0)
+    is_rival = np.asarray((rows > floors).any(axis=0))
     is_rival[strong] = True
     rivals = np.flatnonzero(is_rival)
     return np.sort(rivals[np.argpartition(rows[:, rivals], -count, axis=1)[:, -count:]], axis=1)
