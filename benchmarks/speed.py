@@ -61,7 +61,8 @@ def main() -> None:
             print(f"{part}: {time.perf_counter() - started:.0f} s", flush=True)
     page = fill_page((DOCS / "speed.md").read_text("utf-8"), results)
     (arguments.output / "speed.md").write_text(page, "utf-8")
-    draw_plot(results, arguments.output / "speed.png")
+    if "cut" in results:
+        draw_plot(results, arguments.output / "speed.png")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from peers.worker import FIRST_TEXT
 
 BARE_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _BARE_GRAPH = "onnx/model.onnx"
-_BULK_ROWS, _PROFILED_ROWS, _STARTS = 1200, 100, 7
+_BULK_ROWS, _PROFILED_ROWS, _STARTS = 1200, 50, 7
 _COMMAND = ("-m", "gistfit")
 
 
@@ -81,8 +81,7 @@ class Bench:
     def profile(self) -> dict[str, Any]:
         texts = [row.text for row in self._rows("sentences", _PROFILED_ROWS)]
         limit, engines = LIMITS["sentences"], ("compress", "nacc")
-        seconds = {e: _work("profile_graph", engine=e, limit=limit, texts=texts) for e in engines}
-        return {"rows": len(texts), "seconds": seconds}
+        return {e: _work("profile_graph", engine=e, limit=limit, texts=texts) for e in engines}
 
     def _rows(self, task: str, size: int) -> list[Row]:
         return self._inputs[task][: self._size(size)]

@@ -39,19 +39,19 @@ def fill_page(page: str, results: Results) -> str:
 
 
 def draw_plot(results: Results, path: Path) -> None:
+    """Each system against a cut of its own texts, so that samples of any size can share a plot."""
     figure = Figure(figsize=(10, 4.4), layout="constrained")
     for axes, task in zip(figure.subplots(1, 2), ("sentences", "articles"), strict=True):
-        runs = _listed(results, task)
-        shared = _shared_rows(runs)
-        for (label, run), marker in zip(runs.items(), "os*P^Xv<>D", strict=False):
-            rate = 1000 / np.mean(run["ms"][:shared])
-            rouge = np.array(run["rouge"])[:shared, 0]
-            error = rouge.std(ddof=1) / shared**0.5 if shared > 1 else 0
-            name = label.replace("`", "")
-            axes.errorbar(rate, rouge.mean(), error, fmt=marker, ms=9, elinewidth=0.6, label=name)
-        title = f"The same {shared} {task}, to {LIMITS[task]} characters"
-        axes.set(xscale="log", xlabel="Texts a second", ylabel="ROUGE-1, ± standard error")
-        axes.set_title(title)
+        cuts = results["cut"][task]["rouge"]
+        for (label, run), marker in zip(_listed(results, task).items(), "os*P^Xv<>D", strict=False):
+            gains = np.array(
+                [own[0] - cut[0] for own, cut in zip(run["rouge"], cuts, strict=False)]
+            )
+            error = gains.std(ddof=1) / len(gains) ** 0.5 if len(gains) > 1 else 0
+            rate, name = 1000 / np.mean(run["ms"]), label.replace("`", "")
+            axes.errorbar(rate, gains.mean(), error, fmt=marker, ms=9, elinewidth=0.6, label=name)
+        axes.set(xscale="log", xlabel="Texts a second", ylabel="ROUGE-1 over a cut at a word")
+        axes.set_title(f"{task.capitalize()}, to {LIMITS[task]} characters")
         axes.grid(alpha=0.25)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
     figure.savefig(path, dpi=110)
@@ -114,13 +114,8 @@ def _start_rows(results: Results) -> Iterator[list[object]]:
 
 
 def _profile_rows(results: Results) -> Iterator[list[object]]:
-    """The profiler adds time between operators, so the whole comes from the run without it."""
-    profile = results.get("profile", {"seconds": {}})
-    for engine, seconds in profile["seconds"].items():
-        if engine in results:
-            whole = np.mean(results[engine]["sentences"]["ms"][: profile["rows"]]) * profile["rows"]
-            shares = [1000 * seconds[kind] / whole for kind in ("products", "others")]
-            yield [f"`{engine}`", *(f"{share:.0%}" for share in (*shares, 1 - sum(shares)))]
+    for engine, shares in results.get("profile", {}).items():
+        yield [f"`{engine}`", *(f"{share:.0%}" for share in shares)]
 
 
 def _machine(machine: dict[str, Any]) -> str:
@@ -131,7 +126,7 @@ def _machine(machine: dict[str, Any]) -> str:
 
 def _figure(value: float) -> str:
     """About three digits."""
-    return f"{value:,.{2 if value < 10 else 1 if value < 100 else 0}f}"
+    return f"{value:,.{3 if abs(value) < 0.1 else 2 if value < 10 else 1 if value < 100 else 0}f}"
 
 
 def _table(header: list[str], rows: Iterable[list[object]]) -> str:

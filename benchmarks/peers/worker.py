@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from peers.systems import SYSTEMS, ours
+from peers.systems import SYSTEMS, Write, ours
 
 FIRST_TEXT = (
     "The ferry to Holm Island will not run on Monday morning because of high winds in the strait, "
@@ -54,8 +54,38 @@ def run_bare_encoder(graph: str, tokenizer_file: str, texts: list[str]) -> int:
     return len(rows)
 
 
-def profile_graph(engine: str, limit: int, texts: list[str]) -> dict[str, float]:
-    """The seconds of ONNX Runtime's matrix products, and of its other operators."""
+def profile_graph(engine: str, limit: int, texts: list[str]) -> list[float]:
+    """The shares of the time in matrix products, in other operators, and outside the graph."""
+    in_graph = _graph_share(ours(engine=engine), limit, texts)
+    products = _product_share(engine, limit, texts)
+    return [in_graph * products, in_graph * (1 - products), 1 - in_graph]
+
+
+def _graph_share(write: Write, limit: int, texts: list[str]) -> float:
+    from statistics import median
+    from unittest.mock import patch
+
+    from gistfit.engines.runtime import Graph
+
+    run, in_graph, whole = Graph.outputs, [], []
+
+    def timed(graph: Graph, **inputs: Any) -> Any:
+        started = time.thread_time()
+        outputs = run(graph, **inputs)
+        in_graph[-1] += time.thread_time() - started
+        return outputs
+
+    with patch.object(Graph, "outputs", timed):
+        for text in texts:
+            in_graph.append(0.0)
+            started = time.thread_time()
+            write(text, limit)
+            whole.append(time.thread_time() - started)
+    return median(part / total for part, total in zip(in_graph, whole, strict=True))
+
+
+def _product_share(engine: str, limit: int, texts: list[str]) -> float:
+    """By ONNX Runtime's profiler, which adds too much time of its own to measure the rest."""
     from tempfile import TemporaryDirectory
     from unittest.mock import patch
 
@@ -74,12 +104,9 @@ def profile_graph(engine: str, limit: int, texts: list[str]) -> dict[str, float]
         for text in texts:
             write(text, limit)
         events = json.loads(Path(sessions[0].end_profiling()).read_bytes())
-    seconds = {"products": 0.0, "others": 0.0}
-    for event in events:
-        if event["name"].endswith("_kernel_time"):
-            kind = "products" if _PRODUCTS.search(event["args"]["op_name"]) else "others"
-            seconds[kind] += event["dur"] / 1e6
-    return seconds
+    kernels = [event for event in events if event["name"].endswith("_kernel_time")]
+    products = [each for each in kernels if _PRODUCTS.search(each["args"]["op_name"])]
+    return sum(each["dur"] for each in products) / sum(each["dur"] for each in kernels)
 
 
 def _peak_megabytes() -> int:
