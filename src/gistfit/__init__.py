@@ -11,13 +11,14 @@ from gistfit.errors import (
 from gistfit.files.documents import read_document
 from gistfit.limits.counting import Count
 from gistfit.limits.destinations import DESTINATIONS, Destination
-from gistfit.result import Result
+from gistfit.result import DOUBTFUL, Result
 from gistfit.summarizer import Summarizer, count, ladder, summarize
 
 __version__ = "0.1.0"
 
 __all__ = [
     "DESTINATIONS",
+    "DOUBTFUL",
     "Count",
     "Destination",
     "EndpointError",
