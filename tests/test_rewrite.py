@@ -81,7 +81,9 @@ def test_a_draft_joins_only_what_belongs_together(text, good, bad):
 def test_training_resumes_and_goes_on_from_a_model(command, jsonl, tmp_path):
     pytest.importorskip("peft")
     nouns = "bus train boat plane tram post cab van".split()
-    rows = [{"text": f"Sad to say, the {n} is late today.", "summary": f"Late {n}"} for n in nouns]
+    rows = [
+        {"text": f"Sad to say, the {n} is late today.", "summary": f"{n} is late"} for n in nouns
+    ]
     data = jsonl([*rows, {"text": "A cab is late.", "summary": "Cab 54 is late in Paris"}])
     model, further = tmp_path / "model", tmp_path / "further"
     train = ["train", "rewrite", data, "--batch-examples", 1, "--warmup-steps", 1, "--rate", 2e-3]
@@ -91,8 +93,8 @@ def test_training_resumes_and_goes_on_from_a_model(command, jsonl, tmp_path):
     assert command(*train, "-o", further, "--init", model, "--steps", 1, "--rate", 1e-5)[0] == 0
     history = ModelFolder(further).history
     assert [(run["rows"], run["steps"]) for run in history] == [(8, 14), (8, 1)]
-    result = gistfit.summarize("Sad to say, the ship is late today.", 10, model=further)
-    assert (result.text, result.engine, result.how) == ("Late ship", "rewrite", "rewritten")
+    result = gistfit.summarize("Sad to say, the ship is late today.", 13, model=further)
+    assert (result.text, result.engine, result.how) == ("ship is late", "rewrite", "rewritten")
 
 
 def test_an_adapter_for_another_base_is_refused(command, tmp_path):
