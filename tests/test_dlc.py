@@ -262,11 +262,21 @@ def test_a_fixed_weight_still_fits(summarizer):
     assert "overran" in result.warnings[0]
 
 
-def test_the_limit_chooses_the_weight(summarizer):
-    results = [summarizer.summarize(REPORT, limit) for limit in (10, 130, 330)]
+def test_the_limit_chooses_the_weight(summarizer, monkeypatch):
+    """One text's length need not follow the weight: only the mean does."""
+    write, tried, results = DlcModel.write, [], []
+
+    def recording(model, text, weight, **settings):
+        tried[-1].append(weight)
+        return write(model, text, weight, **settings)
+
+    monkeypatch.setattr(DlcModel, "write", recording)
+    for limit in (10, 130, 330):
+        tried.append([])
+        results.append(summarizer.summarize(REPORT, limit))
     assert all(result.length <= result.limit for result in results)
     assert [result.engine for result in results[1:]] == ["dlc", "dlc"]
-    assert results[1].length < results[2].length
+    assert tried[0][0] > tried[1][0] > tried[2][0]
     assert results[0].engine != "dlc"
 
 
