@@ -45,7 +45,7 @@ class Predictions:
         for line in ended:
             for count, token in enumerate(line):
                 following[line[:count]].add(token)
-        openings, scores = sorted(following), {}
+        openings, scores = sorted(following), dict[Line, float]()
         for first in range(0, len(openings), _MOST_AT_ONCE):
             chunk = openings[first : first + _MOST_AT_ONCE]
             for opening, row in zip(chunk, self._run(chunk), strict=True):
