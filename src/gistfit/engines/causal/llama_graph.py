@@ -69,7 +69,8 @@ class LlamaGraph:
         constants = list(self._constants.values())
         graph = helper.make_graph(self._nodes, "llama", self._inputs, results, constants)
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_MICROSOFT, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        return bytes(model.SerializeToString())
 
     def _layer(self, prefix: str, state: str) -> str:
         before_attention, before_expansion = (prefix + norm for norm in NORMS)

@@ -113,7 +113,7 @@ def _convert(base: str, source: dict[str, Path], folder: Path) -> None:
     try:
         config = json.loads(source["config.json"].read_bytes())
         tokenizer = json.loads(source[TOKENIZER].read_bytes())
-        tensors = safe_open(source["model.safetensors"], "numpy")
+        tensors: Any = safe_open(source["model.safetensors"], "numpy")
     except (ValueError, SafetensorError) as error:
         raise ModelError(
             f"the download of {base} is damaged ({error}); "

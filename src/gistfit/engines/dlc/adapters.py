@@ -72,5 +72,5 @@ class Adapter:
 def _tensors(content: bytes) -> dict[str, Floats]:
     return {
         name: np.frombuffer(x["data"], _TYPES[x["dtype"]]).reshape(x["shape"]).astype(np.float32)
-        for name, x in safetensors.deserialize(content)
+        for name, x in safetensors.deserialize(content)  # type: ignore[no-untyped-call]
     }
