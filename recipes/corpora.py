@@ -55,3 +55,19 @@ def read_marked(name: str) -> list[Row]:
         }
         for row in with_texts(read_labels(name))
     ]
+
+
+def read_rivals(name: str) -> list[Row]:
+    """A round of `rivals.py`, as pairs: each limit's best sound chain, and all the faulty ones."""
+    pairs = []
+    for row in with_texts(read_labels(name)):
+        pair: Row = {"text": row["text"], "summaries": [], "limits": [], "rejected": []}
+        for limit, _, marks in row["rivals"]:
+            lines = [(grade, faults, spelt(row["text"], cut)) for grade, faults, cut in marks]
+            sound = [(grade, line) for grade, faults, line in lines if grade >= 4 and not faults]
+            if sound:
+                pair["summaries"].append(max(sound, key=lambda each: (each[0], len(each[1])))[1])
+                pair["limits"].append(limit)
+                pair["rejected"] += [line for _, faults, line in lines if faults]
+        pairs += [pair] if pair["summaries"] else []
+    return pairs

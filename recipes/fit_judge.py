@@ -39,7 +39,7 @@ def verdicts(engine: CompressEngine, row: Row) -> Iterator[Verdict]:
     largest = max(limit for limit, _, _ in row["rivals"])
     reading = engine.read(Source(row["text"]), Budget(largest), Options())
     for limit, style, marks in row["rivals"]:
-        [search] = reading.searches(style)
+        [search] = reading.searches
         for _, faults, offsets in marks:
             if chain := find_chain(search.passage, words_of(spelt(row["text"], offsets))):
                 [evidence] = search.evidence([tuple(chain)], Budget(limit).room, limit, style)

@@ -8,7 +8,7 @@ import random
 import sys
 from pathlib import Path
 
-from corpora import Row, read_labels, read_marked, write
+from corpora import Row, read_labels, read_marked, read_rivals, write
 
 number, folder = int(sys.argv[1]), Path(sys.argv[2])
 chance = random.Random(number)
@@ -23,7 +23,7 @@ ladders = list({row["text"]: row for row in rows if len(row.get("limits", ())) >
 sentences = [row for row in rows if len(row.get("limits", ())) == 1]
 rewrites = [row for row in rows if "limits" not in row]
 invented = read_labels("invented")
-marked = [read_marked(f"round{each}") for each in range(1, number + 1)]
+marked = [read_marked("round1"), read_marked("round2"), read_rivals("rivals3")][:number]
 
 # The newest labels show the faults that are left, so they count twice.
 labelled = invented + [row for each in marked for row in each] + marked[-1]

@@ -105,7 +105,10 @@ def test_sms_names_the_letter_that_forced_ucs2_and_drops_a_needless_one():
     assert result.length > 100
 
 
-@pytest.mark.parametrize("ending", [" | Holm Ferries", " - Holm Ferries", " – holmferries.example"])
+@pytest.mark.parametrize(
+    "ending",
+    [" | Holm Ferries", " - Holm Ferries", " – holmferries.example", " — Holm 1.8 documentation"],
+)
 def test_a_title_loses_its_site_name_first(ending):
     title = "Winter timetable and fares for the Holm Island car ferry"
     result = gistfit.summarize(title + ending, destination="seo-title")

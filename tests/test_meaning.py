@@ -52,6 +52,11 @@ KINDS = {
     "attribution": ("A rival claims the vote was rigged.", "vote was rigged", "rival claims"),
     "late attribution": ("The vote was rigged, a rival claims.", "vote was rigged", "The vote"),
     "condition": ("If it rains, the fair moves indoors.", "fair moves indoors", "If it rains"),
+    "threat": (
+        "The league threatens to dock points if fans riot.",
+        "league threatens to dock points",
+        "league threatens to dock points if fans riot",
+    ),
     "late condition": (
         "Your account will be closed unless you pay by Friday.",
         "account will be closed",

@@ -17,6 +17,7 @@ _LAST_PART = re.compile(
     r"\s(?:(?P<bar>[|·•»]|::)|[-–—])\s(?P<name>(?:(?!\s[-–—]\s)[^|·•»]){1,40})\Z"
 )
 _DOMAIN = re.compile(r"[\w-]+(?:\.[a-z]{2,})+")
+_MANUAL = re.compile(r"[A-Z]\S*(?: \S+){0,2} (?:documentation|docs|blog|wiki)")
 _LINKING_WORDS = frozenset("& and de for of the".split())
 _LONGEST_ENDING, _LONGEST_TITLE, _LONGEST_NAME = 1000, 400, 4
 
@@ -75,5 +76,6 @@ def _site_name(title: str) -> Ending | None:
     is_name = len(words) <= _LONGEST_NAME and all(
         (word[0].isalpha() and not word.islower()) or _DOMAIN.fullmatch(word) for word in words
     )
+    is_name = is_name or bool(_MANUAL.fullmatch(part["name"]))
     note = f'the site name "{part["name"].strip()}" was dropped'
     return Ending(*part.span(), notes=(note,)) if part["bar"] or is_name else None

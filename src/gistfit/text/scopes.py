@@ -41,7 +41,7 @@ _BEFORE_VERB: dict[Kind, re.Pattern[str]] = {
     ),
 }
 _ATTRIBUTES = re.compile(r"claim(?:s|ed)?|allege[sd]?|insist(?:s|ed)?|argue[sd]?|rumou?rs?")
-_CERTAIN = re.compile(r"will|won't|shall|must|\w+'ll")
+_CERTAIN = re.compile(r"will|won't|would|shall|must|\w+'ll|threaten(?:s|ed|ing)|faces?")
 _NOT_A_CONDITION = re.compile(r"even|as|know|see|check|ask|asked|wonder|determine|sure")
 _DOUBT = re.compile(
     r"may|might|could|maybe|perhaps|possibly|probably|reportedly|allege(?:s|d|dly)?|suspected"

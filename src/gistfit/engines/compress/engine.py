@@ -56,8 +56,7 @@ class CompressReading:
         self._phrases = options.keep
         self._is_for_search = options.destination in ("seo-title", "seo-description")
         self._one_pass = one_pass_sentences(source)
-        self._shortlists: dict[Style, tuple[Sentence, ...]] = {}
-        self._searches: dict[tuple[Sentence, ...], list[ChainSearch]] = {}
+        self._largest_style = options.style_at(largest.characters(source.text))
 
     def propose(self, budget: Budget, style: Style) -> Iterator[Candidate]:
         source = self._source
@@ -73,7 +72,7 @@ class CompressReading:
             judge.ranked(search, budget, characters, style)
             if judge
             else search.ranked(budget, style)
-            for search in self.searches(style)
+            for search in self.searches
         )
         yield from (each.candidate for each in merge(*ranked, key=lambda each: each.rank))
 
@@ -87,17 +86,14 @@ class CompressReading:
             scores[holders] = scores.max() + _KEPT_LEAD
         return by_style
 
-    def searches(self, style: Style) -> list[ChainSearch]:
-        if style not in self._shortlists:
-            sentences = self._one_pass
-            if sentences is None:
-                limit = min(self._largest.characters(self._source.text), LONGEST_CHAIN)
-                sentences = shortlist(self._source, self._sentence_scores[style], limit)
-            self._shortlists[style] = tuple(sentences)
-        key = self._shortlists[style]
-        if key not in self._searches:
-            self._searches[key] = list(self._new_searches(key))
-        return self._searches[key]
+    @cached_property
+    def searches(self) -> list[ChainSearch]:
+        """They serve every limit and style, so a long text's shortlist is the largest limit's."""
+        sentences = self._one_pass
+        if sentences is None:
+            limit = min(self._largest.characters(self._source.text), LONGEST_CHAIN)
+            sentences = shortlist(self._source, self._sentence_scores[self._largest_style], limit)
+        return list(self._new_searches(tuple(sentences)))
 
     def _new_searches(self, sentences: tuple[Sentence, ...]) -> Iterator[ChainSearch]:
         """One search for each placing of the kept phrases, all from one pass of the encoder."""

@@ -17,7 +17,7 @@ from gistfit.options import Style
 JUDGE = "judge.npy"
 QUESTIONS = "gtp"  # Is it grammatical? If so, is it true? If so, has it the main point?
 RIVALS = 6
-WEIGHT = 4.0  # Of the log of the chance, beside the chain's own score.
+WEIGHT = 20.0  # Of the log of the chance, beside the chain's own score.
 _SURE = 0.85  # A first chain this good stands, which saves describing its rivals.
 
 
