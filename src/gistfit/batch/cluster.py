@@ -6,7 +6,7 @@ import pickle
 import secrets
 import warnings
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 from unittest import mock
@@ -101,17 +101,21 @@ class Cluster:
 
     def _map(self, plan: Plan, tasks: list[Any]) -> Generator[Any, None, None]:
         """Each task with its answer, as they finish. Those of a dead actor are given out again."""
+        from ray.exceptions import RayActorError
+
         waiting, fruitless = dict(enumerate(tasks)), 0
         while waiting:
             if fruitless == _MOST_FRUITLESS_PASSES:
                 cause = "Ray's workers keep dying; if memory is short, give fewer --threads"
                 raise GistfitError(cause)
             fruitless += 1
-            for number, answer in self._one_pass(plan, waiting):
-                if isinstance(answer, Exception):
-                    raise answer
-                fruitless = 0
-                yield waiting.pop(number), answer
+            # An actor that dies before it starts, as on a lost node, ends the whole pass.
+            with suppress(RayActorError):
+                for number, answer in self._one_pass(plan, waiting):
+                    if isinstance(answer, Exception):
+                        raise answer
+                    fruitless = 0
+                    yield waiting.pop(number), answer
 
     def _one_pass(self, plan: Plan, tasks: dict[int, Any]) -> Iterator[tuple[int, Any]]:
         import pyarrow as pa
