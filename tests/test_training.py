@@ -15,6 +15,7 @@ transformers = pytest.importorskip("transformers")
 
 import gistfit  # noqa: E402
 from gistfit.engines.compress.passage import COMMA, SPACE, Passage  # noqa: E402
+from gistfit.engines.compress.scoring import LinkScorer  # noqa: E402
 from gistfit.models.folder import ModelFolder, shipped  # noqa: E402
 from gistfit.text.source import Source  # noqa: E402
 from gistfit.text.words import words_of  # noqa: E402
@@ -213,3 +214,25 @@ def test_a_bad_job_gets_one_line(command, jsonl, tmp_path, monkeypatch, flags, c
     status, _, err = command("train", flags[0], jsonl(stories()), "-o", "model", *flags[1:])
     assert (status, err.count("\n")) == (2, 1)
     assert cause in err
+
+
+def test_rejected_summaries_lose_and_a_parse_is_learnt(command, base, jsonl, tmp_path):
+    def row(story):
+        text, (animal, verb, things) = story["text"], story["summary"].split()
+        head = text.index(verb)
+        arcs = [[text.index(f" {animal} ") + 1, head, "nsubj"], [head, head, "ROOT"]]
+        arcs.append([text.index(things), head, "dobj"])
+        # The two summaries pull equally, so only the rejection can decide between them.
+        summaries = [f"{animal} {verb} {things}", f"the {animal} {verb}"]
+        return {"text": text, "summaries": summaries, "rejected": summaries[1:], "arcs": arcs}
+
+    data, model = jsonl([row(story) for story in stories()]), tmp_path / "model"
+    status, _, err = command("train", "compress", data, "-o", model, "--base", base, *QUICK)
+    assert status == 0, err
+    result = gistfit.summarize(UNSEEN, 13, model=model)
+    assert (result.text.lower(), result.confidence) == ("owl sold hats", None)
+    source = Source(UNSEEN)
+    passage = Passage.of(source, source.sentences)
+    _, parse = LinkScorer(ModelFolder(model)).read(passage)
+    node = {word.text: number for number, word in enumerate(passage.words, 1)}
+    assert parse.heads[[node["owl"], node["hats"]]].argmax(1).tolist() == [node["sold"]] * 2
