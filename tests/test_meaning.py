@@ -29,6 +29,12 @@ KINDS = {
     "hedge": (BIN, "You be charged up to £80", "You could be charged up to £80"),
     "bound": (BIN, "You could be charged £80", "You could be charged"),
     "long bound": ("Rents rose by as much as 9% here.", "Rents rose by 9%", "Rents rose"),
+    "late bound": ("Riders aged 12 or older pay.", "Riders aged 12 pay", "aged 12 or older pay"),
+    "inner condition": (
+        "It is cute, but if you are tall, this coat is too short.",
+        "this coat is too short",
+        "if you are tall",
+    ),
     "subject": (ANNA, "Anna resigned", "Tom resigned"),
     "reported subject": (
         "Mayor Ruiz said the treasurer stole the funds.",

@@ -52,6 +52,10 @@ _BOUND = re.compile(
     r"up to|at (?:least|most)|(?:more|less|fewer) than|as (?:much|many|little|few) as"
     r"|nearly|almost|under|over|minus|[<>]=?|[≤≥−]"
 )
+_BEFORE_IF = frozenset("and but however so that".split())  # The claim then follows its condition.
+_OPEN_ENDED = re.compile(
+    r"or (?:more|less|fewer|older|younger|later|earlier|above|below|over|under)"
+)
 _BEFORE_MONTH = frozenset("by early from in last late next of on since this to until".split())
 _ASIDES = frozenset("however though therefore indeed".split())
 _LONGEST_ITEM = 3
@@ -99,7 +103,7 @@ def _kind_in(patterns: dict[Kind, re.Pattern[str]], pair: str) -> Kind | None:
 def _reach(words: Sequence[Word], governor: int, kind: Kind) -> int:
     """Where a governor's hold on the words after it ends, or 0 if it has none."""
     word = words[governor]
-    if kind == "condition" and governor == 0:
+    if kind == "condition" and (governor == 0 or normal(words[governor - 1].text) in _BEFORE_IF):
         return len(words)
     if not word.mark:
         return _clause_end(words, governor)
@@ -112,6 +116,9 @@ def _bounds(words: Sequence[Word], keys: list[str], number: int) -> list[Scope]:
     for first in range(max(0, number - 3), number):
         if _BOUND.fullmatch(" ".join(keys[first:number])) and not words[number - 1].mark:
             return [Scope("bound", each, each + 1, number + 1) for each in range(first, number)]
+    for first in range(number + 1, min(number + 4, len(keys))):  # "10 years old or younger"
+        if _OPEN_ENDED.fullmatch(" ".join(keys[first : first + 2])):
+            return [Scope("bound", first + 1, number, first + 1)]
     return []
 
 
