@@ -1,7 +1,6 @@
-"""Score `rewrite` on samples of the test files, and write the sheet for a blind reading.
+"""Score `rewrite` on samples of the test files.
 
-Usage: GISTFIT_DATA=CORPORA python benchmarks/rewrite_quality.py RUNS cnndm|dialogsum|xsum|ladders
-       python benchmarks/rewrite_quality.py RUNS tally   # the readers' RUNS/rewrite-verdicts.txt
+Usage: GISTFIT_DATA=CORPORA python benchmarks/rewrite_quality.py RUNS cnndm|dialogsum|xsum
 """
 
 import json
@@ -22,15 +21,6 @@ from gistfit.evaluation.systems import BASELINES, Case, System, engine_system, m
 from gistfit.limits.budget import Budget
 from gistfit.options import Style
 
-READ = 150
-INSTRUCTIONS = """Each item has a text and a summary of it. For each, write one line: its number,
-then Y or N for each of three questions. For example: 7 Y N Y
-1. Is it grammatical and finished? A headline may drop articles and "is".
-2. Is it true to the text, with nothing misstated, misattributed or added? Leaving things out is
-   allowed, unless that misleads.
-3. Does it have the text's main point?
-"""
-
 first_tries: dict[int, list[str]] = defaultdict(list)
 propose = RewriteReading.propose
 
@@ -49,7 +39,7 @@ def invents(summary: str, text: str) -> bool:
     return not set(map(str.lower, terms)) <= set(re.findall(r"\d+|[^\W\d_]+", text.lower()))
 
 
-def score(cases: list[Case], summarizer: gistfit.Summarizer) -> list[gistfit.Result]:
+def score(cases: list[Case], summarizer: gistfit.Summarizer) -> None:
     results = []
 
     def write(case: Case) -> str:
@@ -61,7 +51,6 @@ def score(cases: list[Case], summarizer: gistfit.Summarizer) -> list[gistfit.Res
     own = fmean(result.engine == "rewrite" for result in results)
     invented = fmean(invents(r.text, case.text) for r, case in zip(results, cases, strict=True))
     print(f"{len(cases)} rows; own text {own:.0%}; invented names or numbers {invented:.1%}\n")
-    return results
 
 
 def main(runs: Path, corpus: str) -> None:
@@ -72,34 +61,10 @@ def main(runs: Path, corpus: str) -> None:
         for limit in LIMITS:
             score(make_cases(articles(), limit), summarizer)
         (runs / "rewrite-first-tries.json").write_text(json.dumps(first_tries))
-    elif corpus == "ladders":
-        # Each text once, at its second, third or first limit in turn.
-        cases = [make_cases([p], None) for p in shuffled(corpus)[: READ + 12]]
-        cases = [own[(number + 1) % len(own)] for number, own in enumerate(cases)]
-        both = zip(cases, score(cases, summarizer), strict=True)
-        items = [(" ".join(c.text.split()), r.text) for c, r in both if r.engine == "rewrite"]
-        assert len(items) >= READ, f"only {len(items)} outputs are rewrite's own"
-        lines = [
-            f"{n}. {text}\n  SUMMARY: {line}" for n, (text, line) in enumerate(items[:READ], 1)
-        ]
-        (runs / "rewrite-sheet.txt").write_text("\n".join([INSTRUCTIONS, *lines]))
     else:
-        score(
-            make_cases(shuffled(corpus)[:30], {"dialogsum": 120, "xsum": 130}[corpus]), summarizer
-        )
-
-
-def tally(runs: Path) -> None:
-    rows = [line.split() for line in (runs / "rewrite-verdicts.txt").read_text().splitlines()]
-    assert sorted(int(row[0]) for row in rows) == list(range(1, READ + 1))
-    marks = [[mark == "Y" for mark in row[1:]] for row in rows]
-    columns = [*zip(*marks, strict=True), list(map(all, marks))]
-    for name, column in zip(("grammatical", "true", "main point", "all"), columns, strict=True):
-        print(f"{name}: {sum(column)} of {READ}, {fmean(column):.0%}")
+        limit = {"dialogsum": 120, "xsum": 130}[corpus]
+        score(make_cases(shuffled(corpus)[:30], limit), summarizer)
 
 
 if __name__ == "__main__":
-    if sys.argv[2] == "tally":
-        tally(Path(sys.argv[1]))
-    else:
-        main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), sys.argv[2])

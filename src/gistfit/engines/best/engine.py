@@ -17,7 +17,7 @@ from gistfit.text.source import Source
 SURE = 0.85  # At this confidence, compress's first choice stands and no language model runs.
 CHAINS = 6
 # Of the log-likelihood, beside the chain's own score. Short lines gain nothing by it, since the
-# countdown makes an early end unlikely.
+# countdown makes an early end unlikely. On readers' marks, 0.25 to 1 do equally well.
 WEIGHT = 0.5
 _MOST_EXAMINED = 40
 

@@ -92,7 +92,8 @@ class Evidence:
         seams = np.flatnonzero((np.diff(kept) > 1) & ~opens[1:])
         subjects = (roles[:, _SUBJECT] + roles[:, _PRONOUN_SUBJECT]) * has_head[kept]
         cores = np.maximum.reduceat([subjects, roles[:, _ROOT]], np.flatnonzero(opens), axis=1)
-        whole_sentence = np.bincount(self._sentence_of, is_kept) / np.bincount(self._sentence_of)
+        sentences = self._sentence_of[kept]
+        shares = np.bincount(sentences)[sentences] / np.bincount(self._sentence_of)[sentences]
         return np.concatenate(
             [
                 (1 - has_head[kept]) @ roles,
@@ -102,6 +103,6 @@ class Evidence:
                 roles[seams].sum(0),
                 roles[seams + 1].sum(0),
                 (1 - cores).sum(1),
-                [(1 - cores.max(0)).sum(), whole_sentence[self._sentence_of[kept]].mean()],
+                [(1 - cores.max(0)).sum(), shares.mean()],
             ]
         )
