@@ -16,6 +16,7 @@ if [ "$1" = compress ]; then
   score wikinews_headlines --max 70
   score scitldr --max 160
   score aeslc --max 40
+  score debian_descriptions --max 60 --style headline
 else
   systems=(--engine nacc --model "$2/nacc-unsupervised")
   systems+=(--decoder greedy --decoder bucketed --decoder exact)

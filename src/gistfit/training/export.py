@@ -129,7 +129,8 @@ class _Quantizer:
         """The input, weight and bias of the large linear layer that gives this value."""
         if nodes := self._chain(name, "Add", "MatMul"):
             (states, weight), bias = nodes[1].input, self._constants.get(nodes[0].input[1])
-            if self._is_large(weight) and np.shape(bias) == self._constants[weight].shape[1:]:
+            is_large = self._is_large(weight)
+            if is_large and bias is not None and bias.shape == self._constants[weight].shape[1:]:
                 return states, weight, nodes[0].input[1]
         return None
 
