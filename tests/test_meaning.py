@@ -35,6 +35,27 @@ KINDS = {
         "this coat is too short",
         "if you are tall",
     ),
+    "middle condition": (
+        "On Saturday, if it rains, the match will be off.",
+        "match will be off",
+        "if it rains",
+    ),
+    "far condition": (
+        "The match will be moved, and tickets refunded, if it rains.",
+        "tickets refunded",
+        "match will be moved if it rains",
+    ),
+    "passive": ("The match is cancelled if it rains.", "match cancelled", "The match"),
+    "present attribution": (
+        "The new pill causes heart damage, campaigners claim.",
+        "pill causes heart damage",
+        "new pill",
+    ),
+    "negated list": (
+        "Never:\n1. Mix bleach with ammonia.\n2. Leave the pump running.",
+        "Leave the pump running",
+        "Never Leave the pump running",
+    ),
     "subject": (ANNA, "Anna resigned", "Tom resigned"),
     "reported subject": (
         "Mayor Ruiz said the treasurer stole the funds.",
@@ -109,11 +130,17 @@ def test_the_check_catches_the_misleading_line(text, misleading, true):
     [
         (HOSTS, "db-1 Status down"),
         (HOSTS, "db-1 down"),
+        ("Name: Anna Smith, Role: manager, Office: Leeds", "Anna Smith Role"),
         ("Colour: red\nSize: large\nWeight: 2 kg", "Colour large"),
     ],
 )
 def test_a_value_stays_with_its_own_field(text, misleading):
     assert not is_searchable(text, misleading, joint=slice(None))
+
+
+def test_a_negated_list_loses_its_numbers():
+    _, passage, _ = kept_words(KINDS["negated list"][0], "Never")
+    assert not any(word.text.isdigit() for word in passage.words)
 
 
 def test_two_values_join_only_with_punctuation():

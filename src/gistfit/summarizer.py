@@ -41,7 +41,8 @@ class Summarizer:
 
     def load(self, **options: Unpack[Keywords]) -> None:
         """Load the model now instead of at the first text that needs it."""
-        self._engine(self._options(options))
+        engine = self._engine(self._options(options))
+        getattr(engine, "judge", None)  # `best` loads its language model only when asked for it.
 
     def check(self, max: int | None = None, **options: Unpack[Keywords]) -> None:
         """Raise now any error that this limit and these options would give with every text."""

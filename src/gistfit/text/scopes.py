@@ -52,7 +52,7 @@ _BOUND = re.compile(
     r"up to|at (?:least|most)|(?:more|less|fewer) than|as (?:much|many|little|few) as"
     r"|nearly|almost|under|over|minus|[<>]=?|[≤≥−]"
 )
-_BEFORE_IF = frozenset("and but however so that".split())  # The claim then follows its condition.
+_BEFORE_IF = frozenset("and but however so that".split())
 _OPEN_ENDED = re.compile(
     r"or (?:more|less|fewer|older|younger|later|earlier|above|below|over|under)"
 )
@@ -103,13 +103,18 @@ def _kind_in(patterns: dict[Kind, re.Pattern[str]], pair: str) -> Kind | None:
 def _reach(words: Sequence[Word], governor: int, kind: Kind) -> int:
     """Where a governor's hold on the words after it ends, or 0 if it has none."""
     word = words[governor]
-    if kind == "condition" and (governor == 0 or normal(words[governor - 1].text) in _BEFORE_IF):
+    if kind == "condition" and (governor == 0 or _opens_claim(words[governor - 1])):
         return len(words)
     if not word.mark:
         return _clause_end(words, governor)
     if negates_verb(word.text) and word.mark == ",":  # "Never, ever mix them."
         return _clause_end(words, _phrase_end(words, governor + 1) - 1)
     return len(words) if negates_verb(word.text) and word.mark == ":" else 0  # "Do not:", a list.
+
+
+def _opens_claim(before: Word) -> bool:
+    """Whether the claim may still be to come, at an "if" after this word."""
+    return before.mark in (",", ":", ";") or normal(before.text) in _BEFORE_IF
 
 
 def _bounds(words: Sequence[Word], keys: list[str], number: int) -> list[Scope]:
@@ -126,10 +131,12 @@ def _conditioned(words: Sequence[Word], keys: list[str], condition: int) -> list
     """A promise before its "if". A hedged one, such as "you may be fined", is true without it."""
     if _NOT_A_CONDITION.fullmatch(keys[condition - 1]) or words[condition].enclosures:
         return []
+    is_set_off = words[condition - 1].mark == ","  # It then bears on all that comes before.
     for index in range(condition - 1, -1, -1):
-        if keys[index] in _NEW_CLAUSE or (words[index].mark and index < condition - 1):
+        if not is_set_off and (keys[index] in _NEW_CLAUSE or words[index].mark):
             break
-        if _CERTAIN.fullmatch(keys[index]):
+        is_passive = keys[index] in ("is", "are") and keys[index + 1].endswith("ed")
+        if is_passive or _CERTAIN.fullmatch(keys[index]):
             return [Scope("condition", condition, index, condition)]
     return []
 
@@ -137,9 +144,9 @@ def _conditioned(words: Sequence[Word], keys: list[str], condition: int) -> list
 def _attributed(words: Sequence[Word], verb: int) -> list[Scope]:
     """A claim before a closing ", critics claim". Its first words may still name the topic."""
     commas = [index for index in range(max(0, verb - 6), verb) if words[index].mark == ","]
-    start = first_verb(words, 0)
-    is_claim = commas and start is not None and start < commas[-1]
-    return [Scope("attribution", verb, start or 0, commas[-1] + 1)] if is_claim else []
+    start = first_verb(words, 0) or _LONGEST_ITEM
+    is_claim = commas and start < commas[-1]
+    return [Scope("attribution", verb, start, commas[-1] + 1)] if is_claim else []
 
 
 def is_number(word: str) -> bool:

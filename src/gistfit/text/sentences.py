@@ -90,7 +90,9 @@ def _stop_ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
         return not following[:1].islower() or (match["stop"][0] in "!?" and not match["closers"])
     last_word = _LAST_WORD.search(text, max(start, match.start() - 12), match.start())
     stem = last_word[0] if last_word else ""
-    if stem.isdigit() and len(stem) <= 2 and match.start() - len(stem) == start:
+    first = match.start() - len(stem)
+    is_listed = text[first - 1 : first] == "\n" and _NEGATED_LIST.match(text, start, first)
+    if stem.isdigit() and len(stem) <= 2 and (first == start or is_listed):
         return False  # The number of a list item.
     if stem.isdigit() and _ORDINAL.search(text, max(0, match.start() - 8), match.start()):
         return False

@@ -32,6 +32,7 @@ _TOKEN = re.compile(
 )
 _TRAILING = ".,;:!?'’"
 _SEPARATOR = re.compile(r"(?!==$)[-–—―|•·*_=~>]{2,}|[-–—―|•·*…]|\.{2,}")
+_ITEM_NUMBER = re.compile(r"(?<=[:.]\n)\d\d?\.\s")  # In a list that is one sentence: "Never:".
 _MARK_OF = {"。": ".", "，": ",", "！": "!", "？": "?"} | {mark: mark for mark in ".,;:!?"}
 
 
@@ -65,6 +66,8 @@ def split_words(text: str, sentence: Sentence) -> list[Word]:
     """The words of one sentence. A bracket or quotation mark with no partner is dropped."""
     scanner = _Scanner(text)
     for match in _TOKEN.finditer(text, sentence.start, sentence.end):
+        if match.start() > sentence.start and _ITEM_NUMBER.match(text, match.start()):
+            continue
         if match["word"] and not _SEPARATOR.fullmatch(match[0]):
             scanner.add_word(match.start(), match.end())
         else:

@@ -112,6 +112,8 @@ def _forbid_ungoverned(forbidden: Mask, passage: Passage) -> None:
             governed = slice(first + scope.start, first + scope.end)
             if scope.start < scope.governor:
                 forbidden[governed, governor + 1 :] = True
+                if scope.kind == "attribution":  # It needs its comma.
+                    forbidden[governed, governed.stop : governor + 1, SPACE] = True
             elif scope.after_subject:
                 forbidden[1:governor, governed, SPACE] = True
             else:
@@ -137,5 +139,7 @@ def _forbid_mixed_fields(forbidden: Mask, passage: Passage) -> None:
         values = slice(other.value, other.end)
         between_words[field.value - 1, values] = True
         between_words[field.value : field.end, values, SPACE] |= ~attaches[values]
+    for field in fields[1:]:  # The first label may be a heading, and so the topic.
+        forbidden[field.value, field.end + 1 :] = True
     for field, other in mixes_records(passage.words, fields):
         between_words[field.label : field.end, other.label : other.end] = True
