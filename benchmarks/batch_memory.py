@@ -2,6 +2,7 @@
 
 One row in 200 needs the model, so that the run takes minutes. The others fit, and are still
 read, counted, checkpointed and written. Each row also has a cell of 600 characters to carry along.
+One in 1,000 is Spanish, so that both sizes load the language identifier, which takes 110 MB.
 
 Usage: GISTFIT_DATA=CORPORA python benchmarks/batch_memory.py
 """
@@ -18,6 +19,7 @@ from samples import shuffled
 SIZES = (10_000, 100_000)
 LIMIT = 80
 SHORTENED_EVERY = 200
+SPANISH = "El ferri no saldrá el viernes por el fuerte viento. Los billetes siguen siendo válidos."
 _PANDAS = f"""
 import sys, gistfit, pandas
 table = pandas.read_csv(sys.argv[1])
@@ -38,7 +40,7 @@ SYSTEMS = {
 def table_of(size: int, sentences: list[str]) -> pd.DataFrame:
     def row(number: int) -> dict[str, object]:
         start = number // SHORTENED_EVERY % (len(sentences) - 8)
-        text = f"{number}: {sentences[start]}"
+        text = f"{number}: {sentences[start] if number % 1000 else SPANISH}"
         other = f"{number}: {' '.join(sentences[start : start + 8])}"[:600]
         return {
             "id": number,

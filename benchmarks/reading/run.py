@@ -41,9 +41,8 @@ def items_of(split: str) -> list[Item]:
     for row in random.Random(0).sample(rows, len(rows)):
         place = len(kind := kinds[row["id"].split("-")[0]]) % 3
         style = "sentence" if place else "headline"
-        kind.append(
-            {"id": row["id"], "text": row["text"], "limit": row["limits"][place], "style": style}
-        )
+        item = {"id": row["id"], "text": row["text"], "limit": row["limits"][place]}
+        kind.append(item | {"style": style, "label": row["cuts"][place]})
     return [item for turn in zip_longest(*kinds.values()) for item in turn if item][: ITEMS[split]]
 
 
@@ -63,6 +62,8 @@ def sheets(split: str, outputs: Path, folder: Path) -> None:
     for place, item in enumerate(items):
         cut = cut_at_word(Case(place, item["text"], item["limit"], ()))
         item["outputs"] = {CUT: {"text": cut, "how": "cut", "confidence": None}}
+        # The corpus's own cut shows how strict the readers are.
+        item["outputs"]["the labels"] = {"text": item["label"], "how": "", "confidence": None}
         item["outputs"] |= {name: written[place] for name, written in systems.items()}
         item["versions"] = [output["text"] for output in item["outputs"].values()]
     write_sheets(items, folder)
