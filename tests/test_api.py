@@ -192,3 +192,13 @@ def test_a_strict_ladder_needs_a_rung():
     assert gistfit.ladder(FERRY, 3) == []
     with pytest.raises(gistfit.FitError):
         gistfit.ladder(FERRY, 3, strict=True)
+
+
+@pytest.mark.parametrize("text", [FERRY, "🚢🚢🚢🚢🚢🚢 " + FERRY, REPORT[:300]])
+def test_a_ladder_with_repeats_gives_the_summary_at_every_limit(text):
+    rungs = gistfit.ladder(text, 140, repeats=True)
+    for limit in range(20, 141, 3):
+        reached = [rung for rung in rungs if rung.limit <= limit]
+        assert reached[-1].text == gistfit.summarize(text, limit).text
+    distinct = [rung.text for rung in gistfit.ladder(text, 140)]
+    assert sorted(distinct) == sorted({rung.text for rung in rungs})

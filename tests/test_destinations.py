@@ -50,8 +50,9 @@ def test_any_unit_is_filled_as_well_as_characters(unit):
 def test_each_rung_is_the_summary_at_its_limit(place):
     text, options = "Zoë says: " + FERRY, {k: v for k, v in place.items() if k != "max"}
     rungs = gistfit.ladder(text, **place)
+    rungs = [rung for rung in rungs if rung.limit >= 10]  # For sms, a smaller max is refused.
     assert len(rungs) > 3
-    for rung in rungs[2:]:
+    for rung in rungs:
         assert gistfit.summarize(text, rung.limit, **options) == rung
 
 

@@ -73,20 +73,18 @@ class Pipeline:
         return replace(self._result(draft, self._largest), text=draft.candidate.text)
 
     def ladder(self) -> list[Result]:
-        """Every distinct finished summary that reaches the minimum, shortest first."""
-        rungs: dict[str, Result] = {}
+        """A rung at each limit where the finished summary changes, if it reaches the minimum."""
+        rungs: list[Result] = []
+        last = None
         for limit in range(1, self._largest.limit + 1):
             budget = replace(self._largest, limit=limit)
             draft = self._finished_draft(budget)
-            if (
-                draft
-                and draft.candidate.text not in rungs
-                and budget.is_reached(draft.candidate.text)
-            ):
-                rungs[draft.candidate.text] = self._result(draft, budget)
+            if draft and draft.candidate.text != last and budget.is_reached(draft.candidate.text):
+                rungs.append(self._result(draft, budget))
+                last = draft.candidate.text
             if draft and draft.candidate.how == "unchanged":
                 break
-        return sorted(rungs.values(), key=lambda rung: rung.length)
+        return rungs
 
     def _draft(self, budget: Budget) -> Draft:
         if draft := self._finished_draft(budget):

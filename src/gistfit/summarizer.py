@@ -90,12 +90,20 @@ class Summarizer:
         return count_finished(budget.lay_out(sent), budget)
 
     def ladder(
-        self, text: str, max: int | None = None, **options: Unpack[Keywords]
+        self,
+        text: str,
+        max: int | None = None,
+        *,
+        repeats: bool = False,
+        **options: Unpack[Keywords],
     ) -> list[Result]:
         """Every distinct summary up to `max`, shortest first, from one pass of the model.
 
         Each rung's `limit` is the smallest that gives it. Cuts and empty results are left out,
         and so are rungs under `min`. With `strict`, a ladder with no rung is an error.
+
+        A larger limit can bring an earlier summary back. With `repeats` that is a rung too, and
+        the order is by limit, so the last rung at or under any limit is that limit's summary.
         """
         chosen = self._options(options)
         largest = choose_budget(max, chosen)
@@ -106,7 +114,10 @@ class Summarizer:
         rungs = Pipeline(text, largest, chosen, self._engine).ladder()
         if chosen.strict and not rungs:
             raise FitError(f"no finished text fits in {largest.limit} {largest.unit.name}")
-        return rungs
+        if repeats:
+            return rungs
+        firsts = {rung.text: rung for rung in reversed(rungs)}
+        return sorted(firsts.values(), key=lambda rung: (rung.length, rung.limit))
 
     def _summarize(self, text: str, limit: object, options: Options) -> Result:
         budget = choose_budget(limit, options)
@@ -154,6 +165,8 @@ def count(text: str, max: int | None = None, **options: Unpack[Keywords]) -> Cou
     return _shared.count(text, max, **options)
 
 
-def ladder(text: str, max: int | None = None, **options: Unpack[Keywords]) -> list[Result]:
+def ladder(
+    text: str, max: int | None = None, *, repeats: bool = False, **options: Unpack[Keywords]
+) -> list[Result]:
     """Every distinct summary up to `max`, shortest first. See `Summarizer.ladder`."""
-    return _shared.ladder(text, max, **options)
+    return _shared.ladder(text, max, repeats=repeats, **options)

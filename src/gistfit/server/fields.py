@@ -83,6 +83,10 @@ Strict = Annotated[
     bool | None,
     Field(description="Give an error instead of a cut, an empty result or a missed `min`."),
 ]
+Repeats = Annotated[
+    bool,
+    Field(description="Give a rung wherever the summary changes, in order of limit, for a slider."),
+]
 Engine = Annotated[
     Annotated[str, _one_of("engine")] | None,
     Field(description="One that /v1/engines lists. By default, compress."),

@@ -76,5 +76,5 @@ def summarize(
     return outcomes
 
 
-def ladder(text: str, limit: int | None, options: Keywords) -> list[gistfit.Result]:
-    return _summarizer.ladder(text, limit, **options)
+def ladder(text: str, limit: int | None, repeats: bool, options: Keywords) -> list[gistfit.Result]:
+    return _summarizer.ladder(text, limit, repeats=repeats, **options)

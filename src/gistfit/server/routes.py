@@ -78,7 +78,7 @@ class Api:
         engine, options = self._choose(body)
         if engine in SLOW_ENGINES:
             raise OptionError(f"the {engine} engine has no ladder")
-        job = partial(jobs.ladder, body.text, body.max, options)
+        job = partial(jobs.ladder, body.text, body.max, body.repeats, options)
         return await _answer(self._lanes.by_name["long"], job, request)
 
     async def count(self, body: CountRequest, request: Request) -> Json:

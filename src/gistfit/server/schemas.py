@@ -30,7 +30,8 @@ class _Limit(BaseModel):
     suffix: fields.Suffix = None
 
     def options(self) -> Keywords:
-        return cast(Keywords, self.model_dump(exclude={"text", "max"}, exclude_none=True))
+        arguments = {"text", "max", "repeats"}
+        return cast(Keywords, self.model_dump(exclude=arguments, exclude_none=True))
 
 
 class Shortening(_Limit):
@@ -48,6 +49,7 @@ class CountRequest(_Limit):
 
 class LadderRequest(Shortening):
     text: fields.Text
+    repeats: fields.Repeats = False
 
 
 class SummarizeRequest(Shortening):

@@ -61,7 +61,7 @@ function fetchLadder(delay = 0) {
   laterLadder(async (signal) => {
     const top = Number(slider.max);
     const [rungs, steps] = await Promise.all([
-      engine().slow ? [] : call("ladder", shortening(top), signal),
+      engine().slow ? [] : call("ladder", { ...shortening(top), repeats: true }, signal),
       call("plain-cut", measuring(top), signal),
     ]);
     ladder = { rungs, steps };
@@ -79,10 +79,8 @@ function follow() {
     laterSummary(destination() && ((signal) => recount(result.text, max, signal)), PAUSE);
   };
   results.drawCut(ladder.steps, max);
-  const reached = ladder.rungs.filter((rung) => rung.limit <= max);
-  if (reached.length) {
-    return show(reached.reduce((best, rung) => (rung.limit > best.limit ? rung : best)));
-  }
+  const reached = ladder.rungs.findLast((rung) => rung.limit <= max);
+  if (reached) return show(reached);
   // A slow engine has no ladder, and below the lowest rung the server says what gave way.
   results.drawWaiting();
   laterSummary(async (signal) => show(await call("summarize", shortening(max), signal)), PAUSE);
