@@ -42,8 +42,10 @@ def verdicts(engine: CompressEngine, row: Row) -> Iterator[Verdict]:
         [search] = reading.searches
         for _, faults, offsets in marks:
             if chain := find_chain(search.passage, words_of(spelt(row["text"], offsets))):
-                [evidence] = search.evidence([tuple(chain)], Budget(limit).room, limit, style)
-                if np.isfinite(evidence).all():  # Else the rules now forbid the chain.
+                found = search.priced(chain, style)
+                if np.isfinite(found.score):  # Else the rules now forbid the chain.
+                    standing = search.standing(found, Budget(limit).room, limit, style)
+                    evidence = np.concatenate([standing, search.description(chain, style)])
                     yield Verdict(evidence, STYLES.index(style), faults)
 
 

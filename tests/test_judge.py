@@ -34,12 +34,13 @@ def engine():
 )
 def test_a_broken_line_is_judged_below_a_sound_one(engine, broken):
     [search] = engine.read(Source(LIBRARY), Budget(50), Options()).searches
-    lines = ["The library will replace its heating in March.", broken]
-    chains = [tuple(find_chain(search.passage, words_of(line))) for line in lines]
-    sound, faulty = engine.judge.log_chances(
-        search.evidence(chains, 50, 50, "sentence"), "sentence"
-    )
-    assert faulty < sound - 0.3
+
+    def log_chance(line):
+        found = search.priced(find_chain(search.passage, words_of(line)), "sentence")
+        own = engine.judge.own_logits(search.description(found.chain, "sentence"), "sentence")
+        return engine.judge.log_chance(own, search.standing(found, 50, 50, "sentence"), "sentence")
+
+    assert log_chance(broken) < log_chance("The library will replace its heating in March.") - 0.3
 
 
 @pytest.mark.parametrize("options", [{}, {"keep": "side entrance"}, {"unit": "words"}])

@@ -97,7 +97,10 @@ def find_scopes(words: Sequence[Word]) -> list[Scope]:
 
 
 def _kind_in(patterns: dict[Kind, re.Pattern[str]], pair: str) -> Kind | None:
-    return next((kind for kind, pattern in patterns.items() if pattern.fullmatch(pair)), None)
+    for kind, pattern in patterns.items():
+        if pattern.fullmatch(pair):
+            return kind
+    return None
 
 
 def _reach(words: Sequence[Word], governor: int, kind: Kind) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from gistfit.engines.base import Candidate
 from gistfit.engines.compress.clauses import by_clauses
 from gistfit.engines.compress.evidence import Evidence
-from gistfit.engines.compress.judge import JUDGE, Judge
+from gistfit.engines.compress.judge import JUDGE, Judge, JudgedSearch
 from gistfit.engines.compress.keeping import contract, holding_sentences, placings
 from gistfit.engines.compress.passage import STYLES, Passage
 from gistfit.engines.compress.picker import PICKER, Floats, Picker
@@ -63,18 +63,17 @@ class CompressReading:
         if not (source.is_english or self._engine.reads_any_language):
             yield from by_clauses(source, self._sentence_scores[style], budget, style)
             return
-        if self._one_pass is None and (room := budget.characters(source.text)) > LONGEST_CHAIN:
+        room = budget.characters(source.text)
+        if self._one_pass is None and room > LONGEST_CHAIN:
             candidate = whole_sentences(source, self._sentence_scores[style], budget)
             if 2 * len(candidate.text) >= min(room, 2 * LONGEST_CHAIN):
                 yield candidate
-        judge, characters = self._engine.judge, budget.characters(source.text)
-        ranked = (
-            judge.ranked(search, budget, characters, style)
-            if judge
-            else search.ranked(budget, style)
-            for search in self.searches
-        )
-        yield from (each.candidate for each in merge(*ranked, key=lambda each: each.rank))
+        ranked = (search.candidates(budget, room, style) for search in self._judged)
+        yield from (candidate for _, candidate in merge(*ranked, key=lambda each: each[0]))
+
+    @cached_property
+    def _judged(self) -> list[JudgedSearch]:
+        return [JudgedSearch(search, self._engine.judge) for search in self.searches]
 
     @cached_property
     def _sentence_scores(self) -> dict[Style, Floats]:

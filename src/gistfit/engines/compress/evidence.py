@@ -4,6 +4,8 @@ A link sees only its own two ends. These numbers see the whole chain, so they ca
 verb lost its object, or that a sentence has no subject.
 """
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -34,17 +36,21 @@ class Evidence:
 
     def __init__(self, passage: Passage, parse: Parse) -> None:
         self._passage = passage
-        self._heads, self._roles = parse.heads[1:-1, 1:-1], parse.roles[1:-1]
+        self._heads, self._roles = parse.heads[1:-1, 1:-1].T.copy(), parse.roles[1:-1]
+        self._subjects = self._roles[:, _SUBJECT] + self._roles[:, _PRONOUN_SUBJECT]
         self._keys = [normal(word.text) for word in passage.words]
-        self._sentence_of = np.array(passage.sentence_of)
-        self._is_content = np.array([not is_function_word(key) for key in self._keys])
+        self._sizes = Counter(passage.sentence_of)
+        self._is_content = [not is_function_word(key) for key in self._keys]
 
     def of(self, chain: Sequence[Link], links: Floats) -> Floats:
         """`links` are the scores of the chain's links, with the one to the end."""
-        inner = links[1:-1] if len(chain) > 1 else links
-        ends = [links[0], links[-1], inner.min(), np.minimum(inner, 0).sum(), links.mean()]
-        parts = (ends, self._shape(chain), self._syntax(chain))
-        return np.concatenate(parts, dtype=np.float32)
+        scores = links.tolist()
+        inner = scores[1:-1] or scores
+        losses = sum(score for score in inner if score < 0)
+        ends = [scores[0], scores[-1], min(inner), losses, sum(scores) / len(scores)]
+        return np.concatenate(
+            ([*ends, *self._shape(chain)], *self._syntax(chain)), dtype=np.float32
+        )
 
     def _shape(self, chain: Sequence[Link]) -> list[float]:
         passage, words = self._passage, self._passage.words
@@ -76,33 +82,30 @@ class Evidence:
             sum(not passage.opens_sentence(index) for index in openers),
             *(len(openers), len(sentences), 0 in sentences, passage.sentence_of[-1] in sentences),
             *(len(said) - len(set(said)), len(said) / len(kept), jumps == 0),
-            *np.log([len(kept), len(words), passage.sentence_of[-1] + 1]),
+            *map(math.log, (len(kept), len(words), passage.sentence_of[-1] + 1)),
         ]
 
-    def _syntax(self, chain: Sequence[Link]) -> Floats:
+    def _syntax(self, chain: Sequence[Link]) -> tuple[Floats, list[float]]:
         """By role: words that lost their head, words that a head lost, and those at each seam."""
-        kept = np.array([node - 1 for node, _ in chain])
-        joints = np.array([joint for _, joint in chain])
-        is_kept = np.zeros(len(self._keys), np.float32)
-        is_kept[kept] = 1
-        has_head = self._heads @ is_kept
-        roles = self._roles[kept]
-        opens = np.append(True, joints[1:] >= STOP)
-        closes = np.append(opens[1:], True)
-        seams = np.flatnonzero((np.diff(kept) > 1) & ~opens[1:])
-        subjects = (roles[:, _SUBJECT] + roles[:, _PRONOUN_SUBJECT]) * has_head[kept]
-        cores = np.maximum.reduceat([subjects, roles[:, _ROOT]], np.flatnonzero(opens), axis=1)
-        sentences = self._sentence_of[kept]
-        shares = np.bincount(sentences)[sentences] / np.bincount(self._sentence_of)[sentences]
-        return np.concatenate(
-            [
-                (1 - has_head[kept]) @ roles,
-                ((1 - is_kept) * has_head) @ self._roles,
-                opens @ roles,
-                closes @ roles,
-                roles[seams].sum(0),
-                roles[seams + 1].sum(0),
-                (1 - cores).sum(1),
-                [(1 - cores.max(0)).sum(), shares.mean()],
-            ]
-        )
+        kept = [node - 1 for node, _ in chain]
+        starts = [place for place, link in enumerate(chain) if link.joint >= STOP or not place]
+        seams = [
+            (before.node - 1, after.node - 1)
+            for before, after in pairwise(chain)
+            if after.node > before.node + 1 and after.joint < STOP
+        ]
+        indices = np.array(kept)
+        has_head = self._heads[indices].sum(0)
+        shares = np.zeros((6, len(self._keys)), np.float32)
+        shares[0, indices], shares[1] = 1 - has_head[indices], has_head
+        shares[1, indices] = 0
+        for place in starts:
+            shares[2, kept[place]] = shares[3, kept[place - 1]] = 1
+        for before, after in seams:
+            shares[4, before] = shares[5, after] = 1
+        cores = [(self._subjects * has_head)[indices], self._roles[indices, _ROOT]]
+        subjects, roots = (1 - np.maximum.reduceat(cores, starts, axis=1)).tolist()
+        counts = Counter(self._passage.sentence_of[index] for index in kept)
+        share = sum(count**2 / self._sizes[each] for each, count in counts.items()) / len(kept)
+        lacking = [sum(subjects), sum(roots), sum(map(min, subjects, roots))]
+        return (shares @ self._roles).ravel(), [*lacking, share]

@@ -60,6 +60,12 @@ class ChainTable:
         yield from (cost for cost in self._ranking if cost < least and cost <= most)
 
     @cached_property
+    def log_totals(self) -> list[float]:
+        """For each room, the log-sum-exp of the best scores of the costs that fit."""
+        totals: list[float] = np.logaddexp.accumulate(self.best_by_cost).tolist()
+        return totals
+
+    @cached_property
     def _ranking(self) -> list[int]:
         costs = np.flatnonzero(self.best_by_cost > -np.inf)
         ranking: list[int] = costs[np.argsort(-self.best_by_cost[costs], kind="stable")].tolist()

@@ -20,11 +20,21 @@ from gistfit.text.function_words import is_function_word
 _LARGEST_ROOM = 4000
 _TOPIC_CHARACTERS = 46
 
+Chain = tuple[Link, ...]
+
 
 class Found(NamedTuple):
-    rank: tuple[bool, bool, float]  # Lower is better: misses the minimum, is a reserve, -score.
-    candidate: Candidate
-    chain: tuple[Link, ...]
+    chain: Chain
+    cost: int
+    score: float
+    is_short: bool = False  # It misses the minimum.
+    is_reserve: bool = False
+    confidence: float | None = None
+
+    @property
+    def rank(self) -> tuple[bool, bool, float]:
+        """Lower is better."""
+        return self.is_short, self.is_reserve, -self.score
 
 
 class ChainSearch:
@@ -41,41 +51,49 @@ class ChainSearch:
         self.passage, self._scores, self._writer, self._largest = passage, scores, writer, largest
         self._evidence = evidence
         self._topic_room = largest.steps_for(_TOPIC_CHARACTERS)
+        self._content = {n for n, w in enumerate(passage.words, 1) if not is_function_word(w.text)}
         self._tables: dict[Style, ChainTable] = {}
         self._costs: dict[Style, Ints] = {}
         self._found: dict[tuple[Style, int], Found | None] = {}
-        self._described: dict[tuple[Style, tuple[Link, ...]], tuple[Floats, float, int]] = {}
+        self._written: dict[tuple[Style, int], Candidate] = {}
 
     def ranked(self, budget: Budget, style: Style) -> Iterator[Found]:
         """The best chain of each length that fits. Those that reach the minimum come first."""
         for cost in self._table(style).best_costs(budget.least, budget.room):
             if (style, cost) not in self._found:
-                self._found[style, cost] = self._write(style, cost)
+                self._found[style, cost] = self._trace(style, cost)
             if found := self._found[style, cost]:
-                yield found._replace(rank=(True, *found.rank[1:])) if cost < budget.least else found
+                yield found._replace(is_short=True) if cost < budget.least else found
 
-    def evidence(
-        self, chains: Sequence[tuple[Link, ...]], room: int, characters: int, style: Style
-    ) -> Floats:
-        """A row for each chain: what it is in itself, and how it stands among those that fit."""
-        log_total = np.logaddexp.reduce(self._table(style).best_by_cost[: room + 1])
-        rows = []
-        for chain in chains:
-            own, score, cost = self._describe(chain, style)
-            odds = min(score - log_total, 0)
-            standing = [1, math.log(characters), cost / room, odds, math.exp(odds), score / cost]
-            rows.append(np.concatenate([standing, own], dtype=np.float32))
-        return np.array(rows)
+    def write(self, found: Found, style: Style) -> Candidate:
+        if (style, found.cost) not in self._written:
+            self._written[style, found.cost] = self._writer.write(found.chain, style)
+        written = self._written[style, found.cost]
+        return written._replace(score=found.score, confidence=found.confidence)
 
-    def _describe(self, chain: tuple[Link, ...], style: Style) -> tuple[Floats, float, int]:
+    def priced(self, chain: Sequence[Link], style: Style) -> Found:
+        """Any chain, whether or not it is the best of its cost."""
+        self._table(style)
+        places = self._places(chain)
+        score = self._scores[:, :, STYLES.index(style)][places].sum()
+        return Found(tuple(chain), int(self._costs[style][places].sum()), float(score))
+
+    def description(self, chain: Sequence[Link], style: Style) -> Floats:
+        """What a chain is in itself."""
         assert self._evidence, "a model with a judge has a parser"
-        if (style, chain) not in self._described:
-            nodes = [0, *(node for node, _ in chain), len(self._scores) - 1]
-            places = nodes[:-1], nodes[1:], [*(joint for _, joint in chain), SPACE]
-            links = self._scores[:, :, STYLES.index(style)][places]
-            cost = int(self._costs[style][places].sum())
-            self._described[style, chain] = self._evidence.of(chain, links), links.sum(), cost
-        return self._described[style, chain]
+        links = self._scores[:, :, STYLES.index(style)][self._places(chain)]
+        return self._evidence.of(chain, links)
+
+    def standing(self, found: Found, room: int, characters: int, style: Style) -> list[float]:
+        """How a chain stands among those that fit."""
+        totals = self._table(style).log_totals
+        odds = min(found.score - totals[min(room, len(totals) - 1)], 0)
+        cost = found.cost
+        return [1, math.log(characters), cost / room, odds, math.exp(odds), found.score / cost]
+
+    def _places(self, chain: Sequence[Link]) -> tuple[Ints, Ints, Ints]:
+        nodes, joints = np.array([(0, SPACE), *chain, (len(self._scores) - 1, SPACE)]).T
+        return nodes[:-1], nodes[1:], joints[1:]
 
     def _table(self, style: Style) -> ChainTable:
         if style not in self._tables:
@@ -85,22 +103,17 @@ class ChainSearch:
             self._tables[style] = ChainTable(_without_outscored(scores, costs), costs, room)
         return self._tables[style]
 
-    def _write(self, style: Style, cost: int) -> Found | None:
-        """The chain as text, unless it is a stray word or two that merely happen to fit."""
-        table, words = self._table(style), self.passage.words
+    def _trace(self, style: Style, cost: int) -> Found | None:
+        """The best chain of this cost, unless it is a stray word or two that merely fit."""
+        table = self._table(style)
         chain = table.chain(cost)
-        content = {node for node, _ in chain if not is_function_word(words[node - 1].text)}
+        content = self._content.intersection(node for node, _ in chain)
         if len(chain) == 1 and self.passage.is_part_of_name(chain[0].node - 1):
             return None
-        if len(chain) <= 2:
+        if len(chain) <= 2 and cost <= self._topic_room:
             topic_cost = int(table.best_by_cost[: self._topic_room + 1].argmax())
-            if cost <= self._topic_room:
-                content &= {node for node, _ in table.chain(topic_cost)}
-        if not content:
-            return None
-        score = float(table.best_by_cost[cost])
-        candidate = self._writer.write(chain, style)._replace(score=score)
-        return Found((False, False, -score), candidate, tuple(chain))
+            content &= {node for node, _ in table.chain(topic_cost)}
+        return Found(tuple(chain), cost, float(table.best_by_cost[cost])) if content else None
 
 
 def _without_outscored(scores: Floats, costs: Ints) -> Floats:
