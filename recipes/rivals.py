@@ -1,4 +1,4 @@
-"""Readers' verdicts on a model's best few chains, for the judge and for the ranking loss.
+"""Readers' verdicts on a model's best few chains, for the judge, the critic and the ranking loss.
 
 Usage: python recipes/rivals.py sheets MODEL TEXTS FOLDER   # TEXTS has "corpus", "id" and "text"
        python recipes/rivals.py collect FOLDER OUTPUT       # once each N.txt has its N.marks
@@ -17,8 +17,8 @@ from corpora import write
 from marking import limits_for
 from offsets import as_offsets
 
+from gistfit.engines.best.engine import CHAINS
 from gistfit.engines.compress.engine import CompressEngine
-from gistfit.engines.compress.judge import RIVALS
 from gistfit.faithfulness import find_faults
 from gistfit.limits.budget import Budget
 from gistfit.models.folder import ModelFolder
@@ -40,7 +40,7 @@ def write_rivals(model: Path, texts: Path, folder: Path) -> None:
         for limit, style in chosen:
             proposals = reading.propose(Budget(limit), style)
             true = (each for each in proposals if not find_faults(source, each.text, each.spans))
-            if versions := [each.text for each in islice(true, RIVALS)]:
+            if versions := [each.text for each in islice(true, CHAINS)]:
                 items.append(row | {"limit": limit, "style": style, "versions": versions})
     write_sheets(items, folder)
 
