@@ -7,6 +7,10 @@ FERRY = (
     "can rebook for free until the end of the month."
 )
 CLOSURE = "The plant will close on 9 May and 300 staff will lose their jobs."
+LIBRARY = (
+    "The library will replace its heating in March, and the reading room will close for two weeks. "
+    "Members can collect reserved books from the side entrance."
+)
 REPORT = " ".join(
     [
         "The town council approved a budget of £48 million for next year at its meeting on Monday.",

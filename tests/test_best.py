@@ -1,9 +1,11 @@
 """The best engine: `compress`, with the language model's say in the order of its chains."""
 
+import json
+import shutil
 from types import SimpleNamespace
 
 import pytest
-from samples import EVERYDAY, FERRY, REPORT
+from samples import EVERYDAY, FERRY, LIBRARY, REPORT
 
 pytest.importorskip("onnx")
 pytest.importorskip("safetensors")
@@ -52,7 +54,7 @@ def chain(text, score, confidence=0.3):
 
 def test_the_order_is_by_both_scores(engine):
     assert order(engine, chain(BROKEN, 0.5), chain(GOOD, 0))[0] == GOOD
-    assert order(engine, chain(BROKEN, 99), chain(GOOD, 0))[0] == BROKEN
+    assert order(engine, chain(BROKEN, 999), chain(GOOD, 0))[0] == BROKEN
 
 
 def test_an_unfaithful_chain_takes_no_place_among_those_judged(engine):
@@ -104,3 +106,31 @@ def test_it_takes_a_folder_for_either_part(summarizer):
         assert summarizer.summarize(FERRY, 30, model=shipped(part)).engine == "best"
     with pytest.raises(gistfit.ModelError, match="not a compress or rewrite one"):
         summarizer.summarize(FERRY, 30, model=shipped("nacc"))
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        "The library will replace in March.",
+        "The library will its heating in March.",
+        "Will replace its heating in March.",
+        "The library will replace its heating books.",
+        "The library will close for two weeks in March books.",
+    ],
+)
+def test_the_critic_prefers_a_sound_line(engine, faulty):
+    lines = ["The library will replace its heating in March.", faulty]
+    readout = engine.judge.read(LIBRARY).readout(lines, 55, "sentence")
+    sound, other = engine.judge.critic.verdicts(readout)
+    assert sound.log_chance > max(-0.7, other.log_chance + 0.5)
+    assert sound.merit > other.merit
+
+
+def test_a_model_without_a_critic_judges_by_likelihood(tmp_path):
+    folder = shutil.copytree(shipped("rewrite"), tmp_path / "model")
+    manifest = json.loads((folder / "gistfit.json").read_text())
+    del manifest["files"]["critic.safetensors"]
+    (folder / "gistfit.json").write_text(json.dumps(manifest))
+    plain = load_engine(Options(engine="best", model=folder), compress=None)
+    assert plain.judge.critic is None
+    assert order(plain, chain(BROKEN, 0.5), chain(GOOD, 0))[0] == GOOD

@@ -1,7 +1,7 @@
 """The shipped judge: a confidence on every summary, and a lower one on broken lines."""
 
 import pytest
-from samples import EVERYDAY
+from samples import EVERYDAY, LIBRARY
 
 import gistfit
 from gistfit.engines.compress.engine import CompressEngine
@@ -11,11 +11,6 @@ from gistfit.options import Options
 from gistfit.text.source import Source
 from gistfit.text.words import words_of
 from gistfit.training.compress.labels import find_chain
-
-LIBRARY = (
-    "The library will replace its heating in March, and the reading room will close for two weeks. "
-    "Members can collect reserved books from the side entrance."
-)
 
 
 @pytest.fixture(scope="module")

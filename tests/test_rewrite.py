@@ -117,7 +117,7 @@ def test_drafting_saves_passes_and_changes_no_text(prompt, monkeypatch):
         learn = predictions.learn
         monkeypatch.setattr(predictions, "learn", lambda lines: passes.append(learn(lines)))
         settings = Wording(BAKER), Budget(60), "sentence", Prices(0.3, 0.15)
-        return search.Search(predictions, drafter, *settings).run()[0], len(passes)
+        return search.Search(predictions, drafter, *settings).run()[0].text, len(passes)
 
     (plain, slow), (drafted, fast) = written(Drafter([])), written(prompt.drafter)
     assert drafted == plain

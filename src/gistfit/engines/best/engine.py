@@ -7,6 +7,7 @@ from itertools import islice
 
 from gistfit.engines.base import Candidate, Engine
 from gistfit.engines.compress.engine import LONGEST_CHAIN
+from gistfit.engines.rewrite.critic import reranked
 from gistfit.engines.rewrite.model import Prompt, RewriteModel
 from gistfit.faithfulness import find_faults
 from gistfit.limits.budget import Budget
@@ -14,11 +15,11 @@ from gistfit.options import Options, Style
 from gistfit.text.phrases import has_phrases
 from gistfit.text.source import Source
 
-SURE = 0.85  # At this confidence, compress's first choice stands and no language model runs.
-CHAINS = 6
-# Of the log-likelihood, beside the chain's own score. Short lines gain nothing by it, since the
-# countdown makes an early end unlikely. On readers' marks, 0.25 to 1 do equally well.
-WEIGHT = 0.5
+SURE = 0.9  # At this confidence, compress's first choice stands and no language model runs.
+CHAINS = 10
+# Each beside the chain's own score, and chosen on readers' marks.
+CRITIC_WEIGHT = 60.0
+LIKELIHOOD_WEIGHT = 0.5  # For a `rewrite` model that has no critic.
 _MOST_EXAMINED = 40
 
 
@@ -71,22 +72,25 @@ class BestReading:
             if not find_faults(self._source, each.text, each.spans):
                 yield each
 
-    def likelihoods(self, chains: Sequence[Candidate], budget: Budget, style: Style) -> list[float]:
-        """The language model's log-likelihood of each as the summary."""
+    def prompt(self, chains: Sequence[Candidate]) -> Prompt:
         judge, text = self._engine.judge, self._source.text.strip()
         if len(text) > judge.input_characters:
             text = _sentences_used(self._source, chains)
         if text not in self._prompts:
             self._prompts[text] = judge.read(text)
-        lines, room = [each.text for each in chains], budget.characters(self._source.text)
-        return self._prompts[text].likelihoods(lines, room, style)
+        return self._prompts[text]
 
     def _reranked(self, chains: list[Candidate], budget: Budget, style: Style) -> list[Candidate]:
         if len(chains) == 1:
             return chains
+        prompt, room = self.prompt(chains), budget.characters(self._source.text)
+        lines = [each.text for each in chains]
+        if critic := self._engine.judge.critic:
+            verdicts = critic.verdicts(prompt.readout(lines, room, style))
+            return reranked(chains, verdicts, CRITIC_WEIGHT)
         judged = (
-            each._replace(score=each.score + WEIGHT * said)
-            for each, said in zip(chains, self.likelihoods(chains, budget, style), strict=True)
+            each._replace(score=each.score + LIKELIHOOD_WEIGHT * said)
+            for each, said in zip(chains, prompt.likelihoods(lines, room, style), strict=True)
         )
         return sorted(judged, key=lambda each: -each.score)
 

@@ -27,6 +27,8 @@ Update = Callable[[str, Tensor], Tensor]  # From a layer's name and input, what 
 class BaseModel:
     """Adapters add to it through hooks. Those change it for every thread, hence the lock."""
 
+    gives_states = False
+
     def __init__(
         self, name: str, device: torch.device | None = None, dtype: torch.dtype | None = None
     ) -> None:
@@ -91,6 +93,8 @@ class BaseModel:
 
 
 class TorchCache:
+    states: Floats  # Never set.
+
     def __init__(
         self, base: BaseModel, prompt: Sequence[int], adapter: SteeredLora, features: Floats | None
     ) -> None:

@@ -31,6 +31,11 @@ class Branches:
         """How many tokens all the branches hold."""
         return self._held
 
+    @property
+    def states(self) -> Floats:
+        """[positions, layers, width], of the last that were added."""
+        return self._cache.states
+
     def crop(self, held: int = 0) -> None:
         self._cache.crop(self._start + held)
         self._held = held

@@ -41,6 +41,8 @@ class Step(NamedTuple):
 class Cache(Protocol):
     """The keys and values of a prompt, and of the tokens that followed it."""
 
+    states: Floats  # [tokens, layers, width] of the last step, if the decoder gives them.
+
     def extend(self, step: Step) -> Floats:
         """Add these tokens, and return the logits [tokens, vocabulary] that follow each."""
 
@@ -52,6 +54,7 @@ class Decoder(Protocol):
 
     tokens: Tokens
     sizes: Sizes
+    gives_states: bool
 
     def read(self, prompt: Sequence[int], adapter: SteeredLora, features: Floats | None) -> Cache:
         """One pass over a prompt. With no features, the adapter leaves it to the base model."""

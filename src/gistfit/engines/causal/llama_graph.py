@@ -7,7 +7,8 @@ For S new tokens after T in the cache, it takes:
     past.N [T, key heads, head width], the keys and then the values of each layer in turn
     features, steering, LAYER.a and LAYER.b, as in `SteeredLora`
 
-It gives `logits`, and the new tokens' keys and values as `present` [N * S, key heads, head width].
+It gives `logits`, the new tokens' keys and values as `present` [N * S, key heads, head width], and
+the wanted rows after each layer as `states` [rows, layers * width].
 """
 
 import math
@@ -56,12 +57,14 @@ class LlamaGraph:
         self._signals = self._steering(adapted)
 
     def serialize(self) -> bytes:
-        state = self._input("embeddings")
+        state, wanted = self._input("embeddings"), self._input("wanted", TensorProto.INT64)
+        states = []
         for layer in range(self._config["num_hidden_layers"]):
             state = self._layer(f"model.layers.{layer}.", state)
-        wanted = self._op("Gather", state, self._input("wanted", TensorProto.INT64))
+            states.append(self._op("Gather", state, wanted))
         outputs = {
-            "logits": self._product(HEAD, self._norm("model.norm", wanted)),
+            "logits": self._product(HEAD, self._norm("model.norm", states[-1])),
+            "states": self._op("Concat", *states, axis=1),
             "present": self._op("Concat", *self._present, axis=0),
         }
         self._nodes += [helper.make_node("Identity", [x], [name]) for name, x in outputs.items()]

@@ -26,6 +26,8 @@ _CACHE_GROWTH = 256
 
 
 class OnnxDecoder:
+    gives_states = True
+
     def __init__(self, base: str, adapted: tuple[str, ...], device: str = "auto") -> None:
         chosen, weights = providers(device), Weights.open(base)
         tokenizer, config = Tokenizer.from_file(str(weights.folder / TOKENIZER)), weights.config
@@ -76,6 +78,8 @@ class OnnxDecoder:
 
 
 class OnnxCache:
+    states: Floats
+
     def __init__(self, decoder: OnnxDecoder, adapter: SteeredLora, held: Floats) -> None:
         """`held` is [keys and values of each layer, tokens, key heads, head width]."""
         self._decoder, self._binding = decoder, decoder.session.io_binding()
@@ -123,11 +127,12 @@ class OnnxCache:
         }
         for name, array in inputs.items():
             binding.bind_cpu_input(name, array)
-        for name in ("logits", "present"):
+        for name in ("logits", "states", "present"):
             binding.bind_output(name)
         decoder.session.run_with_iobinding(binding)
         logits: Floats
-        logits, present = binding.copy_outputs_to_cpu()
+        logits, states, present = binding.copy_outputs_to_cpu()
+        self.states = states.reshape(wanted, len(self._buffer) // 2, decoder.embeddings.shape[1])
         self._append(present.reshape(len(self._buffer), -1, *present.shape[1:]))
         return logits
 

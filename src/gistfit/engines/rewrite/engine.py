@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gistfit.engines.base import Candidate, Shortener, narrowed
 from gistfit.engines.rewrite.countdown import LONGEST
+from gistfit.engines.rewrite.critic import reranked
 from gistfit.engines.rewrite.model import Prompt, RewriteModel
 from gistfit.engines.rewrite.search import Search
 from gistfit.engines.rewrite.wording import Prices, Wording
@@ -16,6 +17,7 @@ from gistfit.text.source import Source
 # If a search leaves nothing faithful, the next keeps nearer the source and starts with less room.
 _SEARCHES = ((Prices(new_word=0.3, new_pair=0.15), 1.0), (Prices(new_word=2.0, new_pair=1.0), 0.85))
 _LEAST_INPUT_PER_CHARACTER = 3
+CRITIC_WEIGHT = 4.0  # Of a draft's merit, beside its own score.
 
 
 class RewriteEngine:
@@ -47,5 +49,11 @@ class RewriteReading:
         warnings = (f"rewrite aims at {LONGEST} characters at most",) * (room > LONGEST)
         for prices, told in _SEARCHES:
             predictions = prompt.predictions(told * min(room, LONGEST), style)
-            texts = Search(predictions, prompt.drafter, wording, budget, style, prices).run()
-            yield from (Candidate(text, (), "rewritten", warnings) for text in texts)
+            drafts = Search(predictions, prompt.drafter, wording, budget, style, prices).run()
+            candidates = [
+                Candidate(d.text, (), "rewritten", warnings, score=d.score) for d in drafts
+            ]
+            if drafts and (critic := self._model.critic):
+                readout = predictions.readout([draft.tokens for draft in drafts])
+                candidates = reranked(candidates, critic.verdicts(readout), CRITIC_WEIGHT)
+            yield from candidates

@@ -1,4 +1,4 @@
-"""The base model with its countdown adapter. `rewrite` writes with it, and `best` judges."""
+"""The base model with its countdown adapter and its critic, for `rewrite` and `best`."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,8 @@ from gistfit.engines.causal.decoder import open_decoder
 from gistfit.engines.causal.drafting import Drafter
 from gistfit.engines.causal.tokens import MOST_NEW_TOKENS
 from gistfit.engines.rewrite.countdown import ADAPTED, ADAPTER, LONGEST, REQUEST, read_countdown
-from gistfit.engines.rewrite.predictions import Predictions
+from gistfit.engines.rewrite.critic import CRITIC, Critic, Readout
+from gistfit.engines.rewrite.predictions import Line, Predictions
 from gistfit.models.folder import ModelFolder
 from gistfit.options import Style
 
@@ -18,21 +19,37 @@ class RewriteModel:
         self.input_characters = int(folder.settings["input_characters"])
         self.decoder = open_decoder(base, ADAPTED, device)
         self.adapter = read_countdown(content, base, self.decoder.sizes)
+        has_critic = folder.has(CRITIC) and self.decoder.gives_states
+        self.critic = Critic(folder.read(CRITIC)) if has_critic else None
 
-    def read(self, text: str) -> "Prompt":
-        return Prompt(Branches(self.decoder, self.adapter, REQUEST.format(text=text)))
+    def read(self, text: str, layers: Sequence[int] | None = None) -> "Prompt":
+        """`layers` are those whose states are kept. By default, the critic's."""
+        branches = Branches(self.decoder, self.adapter, REQUEST.format(text=text))
+        return Prompt(branches, layers or (self.critic.layers if self.critic else ()))
 
 
 class Prompt:
     """One pass over a text, which serves every candidate, room and style, one at a time."""
 
-    def __init__(self, branches: Branches) -> None:
-        self._branches, self.drafter = branches, Drafter(branches.prompt)
+    def __init__(self, branches: Branches, layers: Sequence[int] = ()) -> None:
+        self._branches, self._layers, self.drafter = branches, layers, Drafter(branches.prompt)
 
     def predictions(self, room: float, style: Style) -> Predictions:
-        return Predictions(self._branches, min(room, LONGEST), style)
+        return Predictions(self._branches, min(room, LONGEST), style, self._layers)
 
     def likelihoods(self, lines: Sequence[str], room: float, style: Style) -> list[float]:
         """Each line's log-likelihood, with its end, as the summary for `room` characters."""
+        predictions, encoded = self._learn(lines, room, style)
+        return [predictions.likelihood(line) for line in encoded]
+
+    def readout(self, lines: Sequence[str], room: float, style: Style) -> Readout:
+        predictions, encoded = self._learn(lines, room, style)
+        return predictions.readout(encoded)
+
+    def _learn(
+        self, lines: Sequence[str], room: float, style: Style
+    ) -> tuple[Predictions, list[Line]]:
         encoded = [tuple(self._branches.tokens.encode(line)[:MOST_NEW_TOKENS]) for line in lines]
-        return self.predictions(room, style).likelihoods(encoded)
+        predictions = self.predictions(room, style)
+        predictions.learn_whole(encoded)
+        return predictions, encoded

@@ -1,7 +1,6 @@
 """What the countdown model expects next, after any draft."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from gistfit.engines.causal.branches import Branches, Position, log_softmax
 from gistfit.engines.causal.decoder import Floats
 from gistfit.engines.rewrite.countdown import features
+from gistfit.engines.rewrite.critic import Readout
 from gistfit.options import Style
 
 Line = tuple[int, ...]
@@ -24,33 +24,63 @@ class Prediction(NamedTuple):
 
 
 class Predictions:
-    """For one countdown. Lines that start alike share the work on that opening."""
+    """For one countdown. Lines that start alike share the work on that opening.
 
-    def __init__(self, branches: Branches, room: float, style: Style) -> None:
+    The states after `layers` are kept for the critic.
+    """
+
+    def __init__(
+        self, branches: Branches, room: float, style: Style, layers: Sequence[int] = ()
+    ) -> None:
         branches.crop()
         self.tokens = branches.tokens
-        self._branches, self._room, self._style = branches, room, style
+        self._branches, self._room, self._style, self._layers = branches, room, style, list(layers)
         self._places: dict[Line, tuple[int, ...]] = {}  # Of each line's tokens, in the branches.
+        self._last_scores: dict[Line, float] = {}  # The log-probability of each line's last token.
+        self._states: dict[Line, Floats] = {}
         self.known: dict[Line, Prediction] = {}
 
-    def learn(self, lines: Sequence[Line]) -> None:
-        """One pass. Each line is a token longer than a known one, or than an earlier one here."""
-        for line, scores in zip(lines, self._run(lines), strict=True):
-            self.known[line] = Prediction(_likeliest(scores), float(scores[self.tokens.end]))
+    def learn(
+        self, lines: Sequence[Line], following: Mapping[Line, set[int]] | None = None
+    ) -> None:
+        """One pass. Each line is a token longer than a known one, or than an earlier one here.
 
-    def likelihoods(self, lines: Sequence[Line]) -> list[float]:
-        """Of each whole line, with its end."""
-        ended = [(*line, self.tokens.end) for line in lines]
-        following: dict[Line, set[int]] = defaultdict(set)
-        for line in ended:
-            for count, token in enumerate(line):
-                following[line[:count]].add(token)
-        openings, scores = sorted(following), dict[Line, float]()
+        It notes the scores of the likeliest next tokens, and of those in `following`.
+        """
+        for line, scores in zip(lines, self._run(lines), strict=True):
+            known = self.known[line] = Prediction(
+                _likeliest(scores), float(scores[self.tokens.end])
+            )
+            tokens = following[line] if following else (token for token, _ in known.likeliest)
+            self._last_scores |= {(*line, token): float(scores[token]) for token in tokens}
+        if self._layers:
+            states = self._branches.states[:, self._layers]
+            states /= np.sqrt(np.square(states).mean(-1, keepdims=True))
+            self._states |= zip(lines, states.reshape(len(lines), -1), strict=True)
+
+    def learn_whole(self, lines: Sequence[Line]) -> None:
+        """Every token of these lines, in place of a search."""
+        following: dict[Line, set[int]] = {opening: set() for opening in _openings(lines)}
+        for opening in filter(None, following):
+            following[opening[:-1]].add(opening[-1])
+        openings = list(following)
         for first in range(0, len(openings), _MOST_AT_ONCE):
-            chunk = openings[first : first + _MOST_AT_ONCE]
-            for opening, row in zip(chunk, self._run(chunk), strict=True):
-                scores |= {(*opening, token): float(row[token]) for token in following[opening]}
-        return [sum(scores[line[: end + 1]] for end in range(len(line))) for line in ended]
+            self.learn(openings[first : first + _MOST_AT_ONCE], following)
+
+    def likelihood(self, line: Line) -> float:
+        """Of a known line, with its end."""
+        return sum(self._last_scores[each] for each in _openings([line])[1:]) + self.known[line].end
+
+    def readout(self, lines: Sequence[Line]) -> Readout:
+        """Of known lines, none of them empty."""
+        numbers = {opening: number for number, opening in enumerate(_openings(lines)[1:])}
+        is_headline = self._style == "headline"
+        scalars = [(self._last_scores[each], self.known[each].end, is_headline) for each in numbers]
+        return Readout(
+            np.stack([self._states[each] for each in numbers]),
+            np.array(scalars, np.float32),
+            [[numbers[each] for each in _openings([line])[1:]] for line in lines],
+        )
 
     def _run(self, lines: Sequence[Line]) -> Floats:
         """One pass, for the log-probabilities [lines, vocabulary] of what follows each."""
@@ -68,3 +98,8 @@ def _likeliest(scores: Floats) -> list[tuple[int, float]]:
     tokens = np.flatnonzero(scores > _LEAST_LIKELY)
     tokens = tokens[np.argsort(-scores[tokens])[:_TOKENS_TRIED]]
     return list(zip(tokens.tolist(), scores[tokens].tolist(), strict=True))
+
+
+def _openings(lines: Sequence[Line]) -> list[Line]:
+    """From the empty one to the whole lines, each after its own openings."""
+    return sorted({line[:count] for line in lines for count in range(len(line) + 1)})

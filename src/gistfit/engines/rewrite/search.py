@@ -48,8 +48,8 @@ class Search:
         self._scores: dict[Line, float] = {}
         self._finished_scores: dict[Line, float] = {}
 
-    def run(self) -> list[str]:
-        """Finished texts that fit, best first."""
+    def run(self) -> list[Draft]:
+        """Finished drafts that fit, best first."""
         while True:
             finished, lacking = self._beam()
             if not lacking:
@@ -72,11 +72,11 @@ class Search:
             live = self._best(hopes, max((each.score for each in finished), default=-math.inf))
         return finished, lacking
 
-    def _unforced(self, finished: list[Draft]) -> list[str]:
+    def _unforced(self, finished: list[Draft]) -> list[Draft]:
         """One far behind the best opening was what remained when the model's own line failed."""
         least = max(self._scores.values(), default=0) - _FAR_BEHIND
         kept = [each for each in finished if self._scores[each.tokens] > least]
-        return list(dict.fromkeys(each.text for each in sorted(kept, reverse=True)))
+        return sorted({each.text: each for each in sorted(kept)}.values(), reverse=True)
 
     def _with_guesses(self, line: Line) -> Iterator[Line]:
         yield line
