@@ -1,4 +1,4 @@
-"""The best engine: `compress`, with the language model's say in the order of its chains."""
+"""The best engine: `compress`, with the critic choosing among its chains and new lines."""
 
 import json
 import shutil
@@ -40,12 +40,12 @@ def no_judge(monkeypatch):
     monkeypatch.setattr(best.BestEngine, "judge", property(lambda _: pytest.fail("it loaded")))
 
 
-def order(engine, *chains):
+def order(engine, *chains, how="compressed"):
     """What `best` makes of these chains, had `compress` proposed them."""
     reading = SimpleNamespace(propose=lambda budget, style: iter(chains))
     given = best.BestEngine(SimpleNamespace(read=lambda *_: reading), lambda: engine.judge)
     proposals = given.read(Source(FERRY), Budget(40), Options()).propose(Budget(40), "headline")
-    return [each.text for each in proposals]
+    return [each.text for each in proposals if each.how == how]
 
 
 def chain(text, score, confidence=0.3):
@@ -55,6 +55,14 @@ def chain(text, score, confidence=0.3):
 def test_the_order_is_by_both_scores(engine):
     assert order(engine, chain(BROKEN, 0.5), chain(GOOD, 0))[0] == GOOD
     assert order(engine, chain(BROKEN, 999), chain(GOOD, 0))[0] == BROKEN
+
+
+def test_it_writes_anew_only_where_no_chain_is_good_enough(engine):
+    written = order(engine, chain(BROKEN, 0), how="rewritten")
+    assert "cancel" in written[0].lower()
+    assert (
+        order(engine, chain("Ferry to Holm Island cancelled on Friday", 0), how="rewritten") == []
+    )
 
 
 def test_an_unfaithful_chain_takes_no_place_among_those_judged(engine):
@@ -85,7 +93,7 @@ def test_what_the_language_model_cannot_judge_is_as_compress_has_it(text, limit)
 
 def test_it_keeps_phrases_affixes_and_units(summarizer):
     result = summarizer.summarize(FERRY, 11, unit="words", keep="high winds", prefix="Alert: ")
-    assert (result.engine, result.how, result.warnings) == ("best", "compressed", ())
+    assert (result.engine, result.warnings) == ("best", ())
     assert result.text.startswith("Alert: ")
     assert "high winds" in result.text.lower()
     assert len(result.text.split()) <= 11

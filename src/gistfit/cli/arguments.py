@@ -48,9 +48,7 @@ def add_options(parser: Parser, *, repeatable: bool = False) -> None:
     add("--min", type=int, metavar="N", help="a length to reach if possible")
     add("--style", choices=CHOICES["style"], help=f"default: headline up to {LONGEST_HEADLINE}")
     add("--markup", choices=CHOICES["markup"], help="what to strip first (default: auto)")
-    engines = (
-        f"default: compress{more}. best is slower and a little more fluent; rewrite can misstate"
-    )
+    engines = f"default: compress{more}. best is slower and reads better; rewrite can misstate"
     add("--engine", choices=CHOICES["engine"], action=choose, help=engines)
     add("--model", action=choose, help=f"a folder from gistfit train, or llm's model name{more}")
     if not repeatable:

@@ -1,4 +1,4 @@
-"""`best`: where `compress` is unsure, the language model has a say in the order of its chains."""
+"""`best`: where `compress` is unsure, the critic chooses among its chains and a few new lines."""
 
 import threading
 from bisect import bisect_left, bisect_right
@@ -8,6 +8,7 @@ from itertools import islice
 from gistfit.engines.base import Candidate, Engine
 from gistfit.engines.compress.engine import LONGEST_CHAIN
 from gistfit.engines.rewrite.critic import reranked
+from gistfit.engines.rewrite.engine import write_anew
 from gistfit.engines.rewrite.model import Prompt, RewriteModel
 from gistfit.faithfulness import find_faults
 from gistfit.limits.budget import Budget
@@ -15,11 +16,12 @@ from gistfit.options import Options, Style
 from gistfit.text.phrases import has_phrases
 from gistfit.text.source import Source
 
+# All chosen on readers' marks of validation texts.
 SURE = 0.9  # At this confidence, compress's first choice stands and no language model runs.
+GOOD_ENOUGH = 0.8  # At this confidence of the critic's, the model does not try to write anew.
 CHAINS = 10
-# Each beside the chain's own score, and chosen on readers' marks.
-CRITIC_WEIGHT = 60.0
-LIKELIHOOD_WEIGHT = 0.5  # For a `rewrite` model that has no critic.
+_CLEARLY = 0.1
+_PER_MERIT, _PER_LIKELIHOOD = 60.0, 0.5  # Their worth in a chain's own score.
 _MOST_EXAMINED = 40
 
 
@@ -58,7 +60,7 @@ class BestReading:
             chains = self.chains(budget, style)
             first = next(chains, None)
             if first and (first.confidence or 0) < SURE:
-                yield from self._reranked([first, *islice(chains, CHAINS - 1)], budget, style)
+                yield from self._judged([first, *islice(chains, CHAINS - 1)], budget, style)
         yield from self._reading.propose(budget, style)
 
     def chains(self, budget: Budget, style: Style) -> Iterator[Candidate]:
@@ -80,19 +82,30 @@ class BestReading:
             self._prompts[text] = judge.read(text)
         return self._prompts[text]
 
-    def _reranked(self, chains: list[Candidate], budget: Budget, style: Style) -> list[Candidate]:
-        if len(chains) == 1:
-            return chains
-        prompt, room = self.prompt(chains), budget.characters(self._source.text)
-        lines = [each.text for each in chains]
-        if critic := self._engine.judge.critic:
-            verdicts = critic.verdicts(prompt.readout(lines, room, style))
-            return reranked(chains, verdicts, CRITIC_WEIGHT)
-        judged = (
-            each._replace(score=each.score + LIKELIHOOD_WEIGHT * said)
-            for each, said in zip(chains, prompt.likelihoods(lines, room, style), strict=True)
+    def _judged(self, chains: list[Candidate], budget: Budget, style: Style) -> Iterator[Candidate]:
+        """The chains in the critic's order, after any new line that it clearly prefers."""
+        prompt, critic = self.prompt(chains), self._engine.judge.critic
+        lines, room = [each.text for each in chains], budget.characters(self._source.text)
+        if critic is None:
+            yield from _by_likelihood(chains, prompt.likelihoods(lines, room, style))
+            return
+        verdicts = critic.verdicts(prompt.readout(lines, room, style))
+        ranked = reranked(
+            [each._replace(score=each.score / _PER_MERIT) for each in chains], verdicts
         )
-        return sorted(judged, key=lambda each: -each.score)
+        if (ranked[0].confidence or 0) < GOOD_ENOUGH:
+            least = verdicts[lines.index(ranked[0].text)].merit + _CLEARLY
+            written = write_anew(prompt, critic, budget, style, searches=1)
+            yield from (each for each in written if each.score > least and each.text not in lines)
+        yield from ranked
+
+
+def _by_likelihood(chains: Sequence[Candidate], likelihoods: Sequence[float]) -> list[Candidate]:
+    judged = (
+        each._replace(score=each.score + _PER_LIKELIHOOD * said)
+        for each, said in zip(chains, likelihoods, strict=True)
+    )
+    return sorted(judged, key=lambda each: -each.score)
 
 
 def _sentences_used(source: Source, chains: Sequence[Candidate]) -> str:

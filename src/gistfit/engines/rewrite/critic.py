@@ -53,12 +53,10 @@ class Critic:
         return Verdict(log_chance, log_chance + GRADE_SHARE * float(grade))
 
 
-def reranked(
-    candidates: Sequence[Candidate], verdicts: Sequence[Verdict], weight: float
-) -> list[Candidate]:
-    """Best first, by their own scores and their merits, each with the critic's confidence."""
+def reranked(candidates: Sequence[Candidate], verdicts: Sequence[Verdict]) -> list[Candidate]:
+    """Best first, each with its merit added to its score, and with the critic's confidence."""
     judged = (
-        each._replace(score=each.score + weight * merit, confidence=round(math.exp(log_chance), 3))
+        each._replace(score=each.score + merit, confidence=round(math.exp(log_chance), 3))
         for each, (log_chance, merit) in zip(candidates, verdicts, strict=True)
     )
     return sorted(judged, key=lambda each: -each.score)

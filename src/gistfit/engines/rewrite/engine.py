@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gistfit.engines.base import Candidate, Shortener, narrowed
 from gistfit.engines.rewrite.countdown import LONGEST
-from gistfit.engines.rewrite.critic import reranked
+from gistfit.engines.rewrite.critic import Critic, reranked
 from gistfit.engines.rewrite.model import Prompt, RewriteModel
 from gistfit.engines.rewrite.search import Search
 from gistfit.engines.rewrite.wording import Prices, Wording
@@ -17,7 +17,7 @@ from gistfit.text.source import Source
 # If a search leaves nothing faithful, the next keeps nearer the source and starts with less room.
 _SEARCHES = ((Prices(new_word=0.3, new_pair=0.15), 1.0), (Prices(new_word=2.0, new_pair=1.0), 0.85))
 _LEAST_INPUT_PER_CHARACTER = 3
-CRITIC_WEIGHT = 4.0  # Of a draft's merit, beside its own score.
+_LEAST_SURE = 0.5  # Under this confidence, `compress` more often writes the truer line.
 
 
 class RewriteEngine:
@@ -45,15 +45,22 @@ class RewriteReading:
         if not self._source.is_english:
             return
         prompt = self._prompt = self._prompt or self._model.read(self._text)
-        wording, room = Wording(self._text), budget.characters(self._text)
-        warnings = (f"rewrite aims at {LONGEST} characters at most",) * (room > LONGEST)
-        for prices, told in _SEARCHES:
-            predictions = prompt.predictions(told * min(room, LONGEST), style)
-            drafts = Search(predictions, prompt.drafter, wording, budget, style, prices).run()
-            candidates = [
-                Candidate(d.text, (), "rewritten", warnings, score=d.score) for d in drafts
+        yield from write_anew(prompt, self._model.critic, budget, style)
+
+
+def write_anew(
+    prompt: Prompt, critic: Critic | None, budget: Budget, style: Style, searches: int = 2
+) -> Iterator[Candidate]:
+    """Each search's lines, best first. With a critic, a line's score is its merit."""
+    wording, room = Wording(prompt.text), budget.characters(prompt.text)
+    warnings = (f"rewrite aims at {LONGEST} characters at most",) * (room > LONGEST)
+    for prices, told in _SEARCHES[:searches]:
+        predictions = prompt.predictions(told * min(room, LONGEST), style)
+        drafts = Search(predictions, prompt.drafter, wording, budget, style, prices).run()
+        lines = [Candidate(draft.text, (), "rewritten", warnings) for draft in drafts]
+        if drafts and critic:
+            verdicts = critic.verdicts(predictions.readout([draft.tokens for draft in drafts]))
+            lines = [
+                each for each in reranked(lines, verdicts) if (each.confidence or 0) >= _LEAST_SURE
             ]
-            if drafts and (critic := self._model.critic):
-                readout = predictions.readout([draft.tokens for draft in drafts])
-                candidates = reranked(candidates, critic.verdicts(readout), CRITIC_WEIGHT)
-            yield from candidates
+        yield from lines

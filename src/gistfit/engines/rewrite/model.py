@@ -25,14 +25,15 @@ class RewriteModel:
     def read(self, text: str, layers: Sequence[int] | None = None) -> "Prompt":
         """`layers` are those whose states are kept. By default, the critic's."""
         branches = Branches(self.decoder, self.adapter, REQUEST.format(text=text))
-        return Prompt(branches, layers or (self.critic.layers if self.critic else ()))
+        return Prompt(text, branches, layers or (self.critic.layers if self.critic else ()))
 
 
 class Prompt:
     """One pass over a text, which serves every candidate, room and style, one at a time."""
 
-    def __init__(self, branches: Branches, layers: Sequence[int] = ()) -> None:
-        self._branches, self._layers, self.drafter = branches, layers, Drafter(branches.prompt)
+    def __init__(self, text: str, branches: Branches, layers: Sequence[int] = ()) -> None:
+        self.text, self.drafter = text, Drafter(branches.prompt)
+        self._branches, self._layers = branches, layers
 
     def predictions(self, room: float, style: Style) -> Predictions:
         return Predictions(self._branches, min(room, LONGEST), style, self._layers)
