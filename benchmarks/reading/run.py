@@ -70,8 +70,9 @@ def sheets(split: str, outputs: Path, folder: Path) -> None:
 
 
 def collect(folder: Path, verdicts: Path) -> None:
+    marked = read_marks(folder)  # A missing mark must not cost the verdicts that are there.
     with verdicts.open("w", encoding="utf-8") as out:
-        for item, marks in read_marks(folder):
+        for item, marks in marked:
             systems = {}
             for name, output in item["outputs"].items():
                 text = output.pop("text")
