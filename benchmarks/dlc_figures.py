@@ -110,7 +110,7 @@ def draw_errors() -> None:
     systems = {
         "prompting": OUTPUTS["prompting"],
         "calibrated dlc": OUTPUTS["calibrated"],
-        "rewrite": {int(limit): texts for limit, texts in first_tries.items()},
+        "rewrite": {int(limit): list(filter(None, texts)) for limit, texts in first_tries.items()},
     }
     figure, panel = plt.subplots(figsize=(6, 3.6), layout="constrained")
     print("\n| Mean error at |", *(f"{limit} |" for limit in LIMITS))
