@@ -214,3 +214,12 @@ def test_bad_arguments():
         mend_subtitles(srt((1, "Hi")), speed=0)
     with pytest.raises(InputError, match="not bytes"):
         mend_subtitles(b"WEBVTT")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_destination_knows_a_timed_file(process, tmp_path, line_end):
+    content = "1\n00:00:01,000 --> 00:00:04,000\nThe ferry is late.\n".replace(
+        "\n", line_end
+    ).encode()
+    (tmp_path / "in.srt").write_bytes(content)
+    assert process("--for", "subtitle", tmp_path / "in.srt").stdout == content

@@ -28,7 +28,7 @@ other commands, each with its own --help:
   gistfit evaluate      score engines and baselines with ROUGE
   gistfit curate        write the data that the dlc engine trains on
   gistfit calibrate     fit the curve from a dlc model's weight to its length"""
-_CUE_TIMES = re.compile(r"^[\d:]+[.,]\d+ +--> +\d", re.MULTILINE)
+_CUE_TIMES = re.compile(r"(?<![^\r\n])[\d:]+[.,]\d+ +--> +\d")
 
 
 def run(argv: list[str]) -> int:
