@@ -79,7 +79,10 @@ def test_the_table_ends_with_a_signature(command, jsonl):
         ),
         ("a.tsv", 'id\ttext\tsummary\n1\t"Café, open\nnow"\tOpen\n'.encode()),
         ("a.jsonl", '\ufeff{"text": "Café, open\\nnow", "summaries": ["Open"]}\r\n\r\n'.encode()),
-        ("a.jsonl.gz", gzip.compress(b'{"text": "Caf\\u00e9, open\\nnow", "summary": "Open"}')),
+        (
+            "a.jsonl.gz",
+            gzip.compress(b'{"text": "Caf\\u00e9, open\\nnow", "summary": "Open"}', mtime=0),
+        ),
     ],
 )
 def test_pairs_read_alike_however_saved(tmp_path, name, content):
