@@ -14,12 +14,11 @@ from pathlib import Path
 
 import pandas as pd
 from batch_usage import BATCH, usage_of
-from samples import shuffled
+from samples import SPANISH, shuffled
 
 SIZES = (10_000, 100_000)
 LIMIT = 80
 SHORTENED_EVERY = 200
-SPANISH = "El ferri no saldrá el viernes por el fuerte viento. Los billetes siguen siendo válidos."
 _PANDAS = f"""
 import sys, gistfit, pandas
 table = pandas.read_csv(sys.argv[1])

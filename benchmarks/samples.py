@@ -7,6 +7,8 @@ from pathlib import Path
 from gistfit.pairs import Columns, Pair, read_pairs
 
 ARTICLES = 32
+# It makes a process load its language identifier.
+SPANISH = "El ferri no saldrá el viernes por el fuerte viento. Los billetes siguen siendo válidos."
 LIMITS = (80, 160, 280)
 
 

@@ -19,6 +19,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 import psutil
+from samples import SPANISH
 
 import gistfit
 
@@ -28,8 +29,6 @@ IDLE_TEXTS = 200
 OVERLOAD = 10
 FLOODERS = 256  # More connections than the workers and the queue hold together.
 FEW_ROWS = 1000  # The fewest for which batch starts processes, as it does in a long run.
-# Each worker loads its language identifier for this, and not in the middle of a measurement.
-SPANISH = "El ferri no saldrá el viernes por el fuerte viento. Los billetes siguen siendo válidos."
 GISTFIT = [sys.executable, "-m", "gistfit"]
 
 
@@ -159,7 +158,7 @@ def main(seconds: float) -> None:
     with subprocess.Popen([*GISTFIT, "serve", "--port", "0"], stderr=subprocess.PIPE) as server:
         try:
             port = int(server.stderr.readline().rpartition(b":")[2])
-            for warming in ([SPANISH], texts):
+            for warming in ([SPANISH], texts):  # So that nothing loads during a measurement.
                 asyncio.run(time_clients(port, warming, seconds / 5))
             served, rate = asyncio.run(time_clients(port, texts, seconds))
             asyncio.run(time_idle(port, texts[: min(len(served), IDLE_TEXTS)]))

@@ -24,8 +24,7 @@ from gistfit.engines.rewrite.critic import CRITIC, GRADE_SHARE, QUESTIONS, TOKEN
 from gistfit.engines.rewrite.model import RewriteModel
 from gistfit.models.folder import ModelFolder
 
-# These were chosen by cross-validation over texts.
-LAYERS = (13, 17, 21, 27)
+LAYERS = (13, 17, 21, 27)  # Chosen by cross-validation over texts.
 HIDDEN, DROPOUT, EPOCHS, GROUPS_PER_STEP, MEMBERS = 64, 0.3, 3, 8, 3
 SCALAR_SPREADS = (3, 6, 1)
 MIDDLE_GRADE = 3.5

@@ -93,7 +93,7 @@ def test_what_the_language_model_cannot_judge_is_as_compress_has_it(text, limit)
 
 def test_it_keeps_phrases_affixes_and_units(summarizer):
     result = summarizer.summarize(FERRY, 11, unit="words", keep="high winds", prefix="Alert: ")
-    assert (result.engine, result.warnings) == ("best", ())
+    assert (result.engine, result.how, result.warnings) == ("best", "compressed", ())
     assert result.text.startswith("Alert: ")
     assert "high winds" in result.text.lower()
     assert len(result.text.split()) <= 11

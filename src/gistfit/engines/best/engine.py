@@ -74,7 +74,7 @@ class BestReading:
             if not find_faults(self._source, each.text, each.spans):
                 yield each
 
-    def prompt(self, chains: Sequence[Candidate]) -> Prompt:
+    def _prompt(self, chains: Sequence[Candidate]) -> Prompt:
         judge, text = self._engine.judge, self._source.text.strip()
         if len(text) > judge.input_characters:
             text = _sentences_used(self._source, chains)
@@ -84,7 +84,7 @@ class BestReading:
 
     def _judged(self, chains: list[Candidate], budget: Budget, style: Style) -> Iterator[Candidate]:
         """The chains in the critic's order, after any new line that it clearly prefers."""
-        prompt, critic = self.prompt(chains), self._engine.judge.critic
+        prompt, critic = self._prompt(chains), self._engine.judge.critic
         lines, room = [each.text for each in chains], budget.characters(self._source.text)
         if critic is None:
             yield from _by_likelihood(chains, prompt.likelihoods(lines, room, style))

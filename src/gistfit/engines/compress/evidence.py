@@ -15,7 +15,7 @@ import numpy as np
 from gistfit.engines.compress.knapsack import Link
 from gistfit.engines.compress.passage import COLON, COMMA, JOINTS, SEMICOLON, SPACE, STOP, Passage
 from gistfit.engines.compress.picker import Floats
-from gistfit.text.function_words import is_function_word, normal
+from gistfit.text.function_words import normal
 
 _ROOT, _SUBJECT, _PRONOUN_SUBJECT = 1, 2, 3  # Among the roles of training/compress/syntax.py.
 _LOOKS_BACK = frozenset(
@@ -36,11 +36,10 @@ class Evidence:
 
     def __init__(self, passage: Passage, parse: Parse) -> None:
         self._passage = passage
-        self._heads, self._roles = parse.heads[1:-1, 1:-1].T.copy(), parse.roles[1:-1]
+        self._dependents, self._roles = parse.heads[1:-1, 1:-1].T.copy(), parse.roles[1:-1]
         self._subjects = self._roles[:, _SUBJECT] + self._roles[:, _PRONOUN_SUBJECT]
         self._keys = [normal(word.text) for word in passage.words]
         self._sizes = Counter(passage.sentence_of)
-        self._is_content = [not is_function_word(key) for key in self._keys]
 
     def of(self, chain: Sequence[Link], links: Floats) -> Floats:
         """`links` are the scores of the chain's links, with the one to the end."""
@@ -74,7 +73,7 @@ class Evidence:
             and passage.sentence_of[index] - 1 not in {-1, *sentences}
             for index in openers
         )
-        said = [self._keys[index] for index in kept if self._is_content[index]]
+        said = [self._keys[index] for index in kept if passage.is_content[index]]
         return [
             *(jumps, long_jumps, splices, lost_marks, unexplained),
             *(new_marks[joint] for joint in (SPACE, COMMA, STOP, COLON, SEMICOLON)),
@@ -95,14 +94,15 @@ class Evidence:
             if after.node > before.node + 1 and after.joint < STOP
         ]
         indices = np.array(kept)
-        has_head = self._heads[indices].sum(0)
+        has_head = self._dependents[indices].sum(0)
         shares = np.zeros((6, len(self._keys)), np.float32)
-        shares[0, indices], shares[1] = 1 - has_head[indices], has_head
-        shares[1, indices] = 0
+        headless, lost, openers, closers, before_seams, after_seams = shares
+        headless[indices] = 1 - has_head[indices]
+        lost[:], lost[indices] = has_head, 0
         for place in starts:
-            shares[2, kept[place]] = shares[3, kept[place - 1]] = 1
+            openers[kept[place]] = closers[kept[place - 1]] = 1
         for before, after in seams:
-            shares[4, before] = shares[5, after] = 1
+            before_seams[before] = after_seams[after] = 1
         cores = [(self._subjects * has_head)[indices], self._roles[indices, _ROOT]]
         subjects, roots = (1 - np.maximum.reduceat(cores, starts, axis=1)).tolist()
         counts = Counter(self._passage.sentence_of[index] for index in kept)

@@ -21,7 +21,7 @@ QUESTIONS = "gtp"  # Is it grammatical? If so, is it true? If so, has it the mai
 RIVALS = 6
 WEIGHT = 20.0  # Of the log of the chance, beside the chain's own score.
 _SURE = 0.85  # A first chain this good stands, which saves describing its rivals.
-_STANDING = 6
+_STANDING = 6  # The numbers that `ChainSearch.standing` gives.
 
 Ranked = tuple[tuple[bool, bool, float], Candidate]
 

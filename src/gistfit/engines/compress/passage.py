@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 
 from gistfit.engines.pieces import Ints, split_pieces
 from gistfit.options import Style
+from gistfit.text.function_words import is_function_word
 from gistfit.text.sentences import Sentence
 from gistfit.text.source import Source
 from gistfit.text.words import DASH, Word
@@ -61,6 +62,11 @@ class Passage:
         """For each word, whether its sentence is a question."""
         last_marks = dict(zip(self.sentence_of, (word.mark for word in self.words), strict=True))
         return [last_marks[sentence] == "?" for sentence in self.sentence_of]
+
+    @cached_property
+    def is_content(self) -> list[bool]:
+        """For each word, whether it carries more than grammar."""
+        return [not is_function_word(word.text) for word in self.words]
 
     def is_part_of_name(self, index: int) -> bool:
         """Whether a capitalised word runs straight on into another, as "Holm" into "Island"."""

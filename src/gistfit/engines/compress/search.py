@@ -15,16 +15,13 @@ from gistfit.engines.compress.writing import Writer
 from gistfit.engines.pieces import Ints
 from gistfit.limits.budget import Budget
 from gistfit.options import Style
-from gistfit.text.function_words import is_function_word
 
 _LARGEST_ROOM = 4000
 _TOPIC_CHARACTERS = 46
 
-Chain = tuple[Link, ...]
-
 
 class Found(NamedTuple):
-    chain: Chain
+    chain: tuple[Link, ...]
     cost: int
     score: float
     is_short: bool = False  # It misses the minimum.
@@ -51,9 +48,7 @@ class ChainSearch:
         self.passage, self._scores, self._writer, self._largest = passage, scores, writer, largest
         self._evidence = evidence
         self._topic_room = largest.steps_for(_TOPIC_CHARACTERS)
-        self._content = {n for n, w in enumerate(passage.words, 1) if not is_function_word(w.text)}
         self._tables: dict[Style, ChainTable] = {}
-        self._costs: dict[Style, Ints] = {}
         self._found: dict[tuple[Style, int], Found | None] = {}
         self._written: dict[tuple[Style, int], Candidate] = {}
 
@@ -73,10 +68,10 @@ class ChainSearch:
 
     def priced(self, chain: Sequence[Link], style: Style) -> Found:
         """Any chain, whether or not it is the best of its cost."""
-        self._table(style)
         places = self._places(chain)
         score = self._scores[:, :, STYLES.index(style)][places].sum()
-        return Found(tuple(chain), int(self._costs[style][places].sum()), float(score))
+        cost = self._writer.costs(self._largest, style)[places].sum()
+        return Found(tuple(chain), int(cost), float(score))
 
     def description(self, chain: Sequence[Link], style: Style) -> Floats:
         """What a chain is in itself."""
@@ -98,7 +93,7 @@ class ChainSearch:
     def _table(self, style: Style) -> ChainTable:
         if style not in self._tables:
             scores = self._scores[:, :, STYLES.index(style)].copy()
-            costs = self._costs[style] = self._writer.costs(self._largest, style)
+            costs = self._writer.costs(self._largest, style)
             room = min(max(self._largest.room, self._topic_room), _LARGEST_ROOM)
             self._tables[style] = ChainTable(_without_outscored(scores, costs), costs, room)
         return self._tables[style]
@@ -107,7 +102,7 @@ class ChainSearch:
         """The best chain of this cost, unless it is a stray word or two that merely fit."""
         table = self._table(style)
         chain = table.chain(cost)
-        content = self._content.intersection(node for node, _ in chain)
+        content = {node for node, _ in chain if self.passage.is_content[node - 1]}
         if len(chain) == 1 and self.passage.is_part_of_name(chain[0].node - 1):
             return None
         if len(chain) <= 2 and cost <= self._topic_room:

@@ -49,7 +49,7 @@ class RewriteReading:
 
 
 def write_anew(
-    prompt: Prompt, critic: Critic | None, budget: Budget, style: Style, searches: int = 2
+    prompt: Prompt, critic: Critic | None, budget: Budget, style: Style, searches: int | None = None
 ) -> Iterator[Candidate]:
     """Each search's lines, best first. With a critic, a line's score is its merit."""
     wording, room = Wording(prompt.text), budget.characters(prompt.text)

@@ -45,7 +45,7 @@ class Predictions:
     ) -> None:
         """One pass. Each line is a token longer than a known one, or than an earlier one here.
 
-        It notes the scores of the likeliest next tokens, and of those in `following`.
+        It notes the scores of the next tokens in `following`, or else of the likeliest.
         """
         for line, scores in zip(lines, self._run(lines), strict=True):
             known = self.known[line] = Prediction(
