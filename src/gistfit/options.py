@@ -16,6 +16,7 @@ from gistfit.limits.units import UNITS
 from gistfit.markup.cleaning import Markup
 from gistfit.result import DOUBTFUL
 
+Messages = Sequence[Mapping[str, Any]]  # A chat, which a caller may give in place of a text.
 Style = Literal["headline", "sentence"]
 Decoder = Literal["exact", "bucketed", "greedy"]
 Device = Literal["auto", "cpu", "cuda"]

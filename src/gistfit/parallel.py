@@ -6,9 +6,13 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+from gistfit.collecting import collect_seldom
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -28,6 +32,8 @@ def map_in_order(
     function: Callable[[Item], Output], items: Iterable[Item], threads: int | None = None
 ) -> Generator[Output, None, None]:
     """Like `Executor.map`, but it reads only a few items ahead, so the stream may be endless."""
+    from concurrent.futures import ThreadPoolExecutor
+
     threads = threads or usable_cores()
     pending: deque[Future[Output]] = deque()
     pool = ThreadPoolExecutor(threads)
@@ -43,7 +49,7 @@ def map_in_order(
 
 
 @contextmanager
-def process_pool(processes: int) -> Iterator[Executor]:
+def process_pool(processes: int) -> Iterator["Executor"]:
     """Processes that leave Ctrl-C to their parent, and end when it does, even by a kill."""
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
@@ -83,5 +89,6 @@ def _start_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # Each core has a process of its own.
     threading.Thread(target=follow_parent, daemon=True).start()

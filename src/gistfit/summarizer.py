@@ -1,7 +1,7 @@
 """The Python interface."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from gistfit import forking
 from gistfit.engines.base import Engine
@@ -11,15 +11,14 @@ from gistfit.limits import sms
 from gistfit.limits.budget import Budget
 from gistfit.limits.counting import Count, count_finished
 from gistfit.limits.units import SMS
-from gistfit.options import Keywords, Options, Style, whole_number
+from gistfit.options import Keywords, Messages, Options, Style, whole_number
 from gistfit.parallel import map_in_order
 from gistfit.pipeline.budgets import choose_budget, chosen_unit, unchecked_budget
-from gistfit.pipeline.formed import FormedPipeline
-from gistfit.pipeline.forms.messages import Messages
-from gistfit.pipeline.steps import Pipeline
-from gistfit.pipeline.threads import split_thread
 from gistfit.result import Result
 from gistfit.text.size import check_text
+
+if TYPE_CHECKING:
+    from gistfit.pipeline.formed import FormedPipeline
 
 LONGEST_LADDER = 2000
 # A responsive search ad takes from three headlines to fifteen.
@@ -127,7 +126,7 @@ class Summarizer:
         if not (spec := engine_spec(chosen)).has_ladder:
             cause = "every length needs its own run"
             raise OptionError(f"the {spec.name} engine has no ladder: {cause}")
-        rungs = FormedPipeline(text, largest, chosen, self._engine).ladder()
+        rungs = self._pipeline(text, largest, chosen).ladder()
         if chosen.strict and not rungs:
             raise FitError(f"no finished text fits in {largest}")
         if repeats:
@@ -150,20 +149,28 @@ class Summarizer:
         chosen = self._options(options)
         check_variants(count)
         budget = choose_budget(max, chosen)
-        return FormedPipeline(text, budget, chosen, self._engine).variants(budget, count)
+        return self._pipeline(text, budget, chosen).variants(budget, count)
 
     @forking.delays_fork()
     def thread(
         self, text: str, max: int | None = None, **options: Unpack[Keywords]
     ) -> list[Result]:
         """Split `text` into numbered posts that each fit. It drops no word, and loads no model."""
+        from gistfit.pipeline.threads import split_thread
+
         chosen = self._defaults.updated(options)
         return split_thread(text, choose_budget(max, chosen), chosen)
 
     @forking.delays_fork()
     def _summarize(self, text: str | Messages, limit: object, options: Options) -> Result:
         budget = choose_budget(limit, options)
-        return FormedPipeline(text, budget, options, self._engine).shorten(budget)
+        return self._pipeline(text, budget, options).shorten(budget)
+
+    def _pipeline(self, text: str | Messages, budget: Budget, options: Options) -> "FormedPipeline":
+        # It is half of the package's import, and counting or `--help` never needs it.
+        from gistfit.pipeline.formed import FormedPipeline
+
+        return FormedPipeline(text, budget, options, self._engine)
 
     @forking.delays_fork()
     def _options(self, keywords: Keywords) -> Options:
@@ -187,6 +194,8 @@ class Summarizer:
         return self._engines[key]
 
     def _compress(self, text: str, budget: Budget, style: Style) -> Result:
+        from gistfit.pipeline.steps import Pipeline
+
         return Pipeline(text, budget, Options(style=style, markup="none"), self._engine).trim()
 
 

@@ -6,10 +6,8 @@ import sys
 from collections.abc import Collection, Iterable
 from typing import Any, NoReturn, cast
 
-from gistfit.cli.once import Once
 from gistfit.engines.table import ENGINES, choices_of
 from gistfit.errors import OptionError
-from gistfit.files.pairs import Columns
 from gistfit.files.tables.base import Reading
 from gistfit.options import OPTIONS, Keywords
 
@@ -74,27 +72,6 @@ def add_reading(parser: Parser) -> None:
 
 def chosen_reading(arguments: argparse.Namespace) -> Reading:
     return Reading(*(getattr(arguments, name) for name in Reading._fields))
-
-
-def add_columns(parser: Parser) -> None:
-    add = parser.add_argument
-    add(
-        "--column",
-        action=Once,
-        default="text",
-        metavar="NAME",
-        help="holds the text (default: text)",
-    )
-    add(
-        "--summary-column",
-        action="append",
-        metavar="NAME",
-        help="holds a summary or a list of them (default: summary, summaries); may be repeated",
-    )
-
-
-def chosen_columns(arguments: argparse.Namespace) -> Columns:
-    return Columns(arguments.column, tuple(arguments.summary_column or Columns.summaries))
 
 
 def encoding(name: str) -> str:

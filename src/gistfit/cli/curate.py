@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from gistfit.cli.arguments import Parser, add_columns, amount, chosen_columns, count, tell
+from gistfit.cli.arguments import Parser, amount, count, tell
+from gistfit.cli.corpus_arguments import add_columns, chosen_columns
 from gistfit.engines.llm.endpoint import Endpoint
 from gistfit.files.pairs import read_pairs
 from gistfit.files.writing import write_whole

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from gistfit.cli.arguments import (
     Parser,
-    add_columns,
     add_options,
-    chosen_columns,
     chosen_options,
     count,
     tell,
 )
+from gistfit.cli.corpus_arguments import add_columns, chosen_columns
 from gistfit.engines.loading import check_option, engine_spec, uses_endpoint
 from gistfit.evaluation.report import Protocol, format_table, run_system
 from gistfit.evaluation.systems import BASELINES, System, engine_system, make_cases, saved_system

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from gistfit.cli.arguments import tell
+from gistfit.collecting import collect_seldom
 from gistfit.errors import FitError, GistfitError
 
 COMMANDS = (
@@ -15,6 +16,7 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    collect_seldom()
     arguments = list(sys.argv[1:] if argv is None else argv)
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "shorten"
     if sys.stdout is None:

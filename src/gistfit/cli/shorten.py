@@ -98,8 +98,9 @@ def _results(
         return (summarizer.ladder(text, arguments.max) for text in texts)
     if arguments.variants:
         return (summarizer.variants(text, arguments.max, arguments.variants) for text in texts)
-    results = summarizer.many(texts, arguments.max, threads=1 if len(texts) == 1 else None)
-    return ([result] for result in results)
+    if len(texts) == 1:
+        return ([summarizer.summarize(text, arguments.max)] for text in texts)
+    return ([result] for result in summarizer.many(texts, arguments.max))
 
 
 def _are_timed(texts: list[str]) -> bool:

@@ -7,7 +7,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gistfit.cli.arguments import chosen_columns, tell
+from gistfit.cli.arguments import tell
+from gistfit.cli.corpus_arguments import chosen_columns
 from gistfit.cli.train_arguments import parse
 from gistfit.engines.table import ENGINES
 from gistfit.extras import require_extra

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from gistfit.cli.arguments import Parser, add_columns, add_options, amount, count
+from gistfit.cli.arguments import Parser, add_options, amount, count
+from gistfit.cli.corpus_arguments import add_columns
 from gistfit.engines.table import ENGINES
 from gistfit.options import Options
 

@@ -1,6 +1,5 @@
 """The things that can be scored: engines, baselines, and other systems' saved outputs."""
 
-import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import NamedTuple, Unpack
 from gistfit.engines.dlc.calibration import CALIBRATION
 from gistfit.engines.loading import engine_spec, open_folders
 from gistfit.errors import InputError
+from gistfit.files.checksums import checksum
 from gistfit.files.pairs import Columns, Pair, read_pairs
 from gistfit.options import Keywords, Options
 from gistfit.summarizer import Summarizer
@@ -89,7 +89,7 @@ def _describe(chosen: Options) -> tuple[str, list[str]]:
         settings.append(style)
     if spec.blends_adapters:  # Its adapters and curve may change without its manifest.
         parts = [*sorted(folder.path.glob("*/*.safetensors")), *folder.path.glob(CALIBRATION)]
-        settings.append(f"adapters={zlib.crc32(b''.join(map(Path.read_bytes, parts))):08x}")
+        settings.append(f"adapters={checksum(b''.join(map(Path.read_bytes, parts)))}")
         settings += [f"weight={chosen.weight}"] * (chosen.weight is not None)
     return name, settings + shared
 

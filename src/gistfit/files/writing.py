@@ -3,14 +3,14 @@
 import errno
 import glob
 import os
-import secrets
 import shutil
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from gistfit.files.checksums import checksum
 
 _PARTIAL = ".gistfit-partial"
 _NAME_START = 40  # So many characters of an output's name leave room for more in any file system.
@@ -53,7 +53,7 @@ def _replacing(output: Path) -> Iterator[BinaryIO]:
     target = _target_of(output)
     if target.exists() and not os.access(target, os.W_OK):  # A rename would not ask.
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(output))
-    partial = target.with_name(_partial_start(target) + secrets.token_hex(4) + _PARTIAL)
+    partial = target.with_name(_partial_start(target) + os.urandom(4).hex() + _PARTIAL)
     is_made = False
     try:
         with partial.open("xb") as file:  # "x" opens nothing that exists, and follows no link.
@@ -81,4 +81,4 @@ def _target_of(output: Path) -> Path:
 
 def _partial_start(target: Path) -> str:
     """How the names of this file's partial files begin, and no other file's."""
-    return f".{target.name[:_NAME_START]}.{zlib.crc32(os.fsencode(target.name)):08x}-"
+    return f".{target.name[:_NAME_START]}.{checksum(os.fsencode(target.name))}-"

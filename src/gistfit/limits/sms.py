@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from gistfit.limits.measures import count_utf16, graphemes
+from gistfit.text.patterns import on_first_use
 
 _EXTENSION = r"\f^{}\\\[\]~|€"
 _COSTS_TWO = re.compile(f"[{_EXTENSION}]")
@@ -30,9 +31,9 @@ _SYMBOLS = {
     "🔴": " (red) ", "🟠": " (orange) ", "🟡": " (yellow) ", "🟢": " (green) ",
     **dict.fromkeys("❌❎✖✗✘🚫⛔", " (no) "), **dict.fromkeys("⭐★", "*"),
 }  # fmt: skip
-_SYMBOL = re.compile("|".join(map(re.escape, _SYMBOLS)))
+_SYMBOL = on_first_use("|".join(map(re.escape, _SYMBOLS)))
 _POWER, _INDEX = re.compile("[⁰¹²³⁴-⁹⁺⁻]+"), re.compile("[₀-₉]+")
-_EMOJI = re.compile(
+_EMOJI = on_first_use(
     "[\u231a-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff\ufe0f\u20e3\u200d]"
 )
 _SPARE_SPACE = re.compile(r"(?<![^\s])[ ]+|[ ]+(?=[.,!?]+(?!\S)|\n|\Z)")
@@ -103,7 +104,7 @@ def describe(text: str) -> str:
 def _respelt(text: str) -> str:
     text = _POWER.sub(lambda power: "^" + normalize("NFKC", power[0]).replace("−", "-"), text)
     text = _INDEX.sub(lambda index: normalize("NFKC", index[0]), text)
-    return _EMOJI.sub(" ", _SYMBOL.sub(lambda symbol: _SYMBOLS[symbol[0]], text))
+    return _EMOJI().sub(" ", _SYMBOL().sub(lambda symbol: _SYMBOLS[symbol[0]], text))
 
 
 def _septets(text: str) -> int:

@@ -9,14 +9,13 @@ from gistfit.engines.loading import engine_spec
 from gistfit.engines.table import DEFAULT_ENGINE
 from gistfit.limits.budget import Budget
 from gistfit.limits.titles import title_and_body
-from gistfit.options import Keywords, Options, Style
+from gistfit.options import Keywords, Messages, Options, Style
 from gistfit.pipeline.candidates import Draft
 from gistfit.pipeline.essentials import find_opening
 from gistfit.pipeline.forms.base import Form
-from gistfit.pipeline.forms.choosing import form_of
-from gistfit.pipeline.forms.messages import Messages, are_messages, chat_of, messages_in
+from gistfit.pipeline.forms.choosing import form_of, transcript
+from gistfit.pipeline.forms.messages import are_messages, chat_of, messages_in
 from gistfit.pipeline.forms.payloads import parsed
-from gistfit.pipeline.forms.transcripts import Transcript
 from gistfit.pipeline.steps import Pipeline
 from gistfit.result import Result
 from gistfit.text.phrases import has_phrases
@@ -103,7 +102,7 @@ class FormedPipeline(Pipeline):
     def _form(self) -> Form | None:
         options, plain = self._options, self._cleaned.text
         if self._chat and self._chat.turns:
-            return Transcript(self._chat, options.keep, options, self._draft_passage)
+            return transcript(self._chat, options.keep, options, self._draft_passage)
         if engine_spec(options).is_published(options) or not self._drafter.source.has_content:
             return None
         opening = find_opening(plain, options.keep, options.rules).strip()

@@ -2,13 +2,13 @@
 
 import json
 import os
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from gistfit.errors import GistfitError, ModelError
+from gistfit.files.checksums import checksum
 from gistfit.files.writing import write_whole
 
 FORMAT = 2  # A compress folder of format 1 has no reranker, and is otherwise read alike.
@@ -55,10 +55,9 @@ class ModelFolder:
         """Eight hex digits that change when a weight or a setting does."""
         unlisted = (path for pattern in _UNLISTED for path in self.path.glob(pattern))
         checksums = self._checksums | {
-            path.relative_to(self.path).as_posix(): _checksum(path.read_bytes())
-            for path in unlisted
+            path.relative_to(self.path).as_posix(): checksum(path.read_bytes()) for path in unlisted
         }
-        return _checksum(json.dumps([checksums, self.settings], sort_keys=True).encode())
+        return checksum(json.dumps([checksums, self.settings], sort_keys=True).encode())
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -84,7 +83,7 @@ class ModelFolder:
             content = path.read_bytes()
         except OSError as error:
             raise ModelError(f"cannot read the model file {path}: {error.strerror}") from error
-        if _checksum(content) != self._checksums.get(name):
+        if checksum(content) != self._checksums.get(name):
             raise ModelError(f"{path} is damaged: its checksum differs from the one in {MANIFEST}")
         return content
 
@@ -93,7 +92,7 @@ class ModelFolder:
         files = {each: self.read(each) for each in self._checksums} | {name: content}
         card = (self.path / CARD).read_text(encoding="utf-8")
         write_folder(self.path, self.engine, self.settings, self.history, files, card)
-        self._checksums[name] = _checksum(content)
+        self._checksums[name] = checksum(content)
 
     def read_words(self, name: str) -> list[str]:
         words: list[str] = json.loads(self.read(name))
@@ -117,10 +116,6 @@ def write_folder(
         "engine": engine,
         "settings": settings,
         "history": history,
-        "files": {name: _checksum(content) for name, content in files.items()},
+        "files": {name: checksum(content) for name, content in files.items()},
     }
     write_whole(path / MANIFEST, f"{json.dumps(manifest, indent=2)}\n".encode())
-
-
-def _checksum(content: bytes) -> str:
-    return f"{zlib.crc32(content):08x}"

@@ -12,8 +12,7 @@ from typing import TypeVar
 
 import gistfit
 from gistfit.errors import FitError, GistfitError, InputError
-from gistfit.options import Keywords
-from gistfit.pipeline.forms.messages import Messages
+from gistfit.options import Keywords, Messages
 from gistfit.server.faults import ServerError, log_fault
 
 Output = TypeVar("Output")

@@ -1,6 +1,5 @@
 """Finding the model for other languages, whose encoder comes from Hugging Face."""
 
-import logging
 import os
 import threading
 from functools import cache
@@ -23,6 +22,8 @@ def whole_folder() -> ModelFolder | None:
     """Return the model, fetched if need be, or None if it is not installed or cannot be had."""
     if not _is_wanted():
         return None
+    import logging
+
     from gistfit.runtime.hollow import filled_folder
 
     try:

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,6 +12,7 @@ import numpy as np
 import safetensors
 
 from gistfit.errors import ModelError
+from gistfit.files.checksums import checksum
 from gistfit.runtime.causal.decoder import Sizes
 from gistfit.runtime.pieces import Floats
 
@@ -62,7 +62,7 @@ class Adapter:
             divisor = math.sqrt(len(a)) if config.get("use_rslora") else len(a)
             layers[name] = Lora(a, b, alpha / divisor)
         scalings = repr([lora.scaling for _, lora in sorted(layers.items())]).encode()
-        return cls(path, layers, f"{zlib.crc32(content + scalings):08x}")
+        return cls(path, layers, checksum(content + scalings))
 
     def check_fit(self, base: str, sizes: Sizes) -> None:
         for name, lora in self.layers.items():

@@ -2,12 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from gistfit.limits.budget import Budget
 from gistfit.options import Style
 from gistfit.pipeline.candidates import Draft
 from gistfit.result import Span
+
+
+class Line(NamedTuple):
+    """`lead` is a bullet or a speaker's name, and `gap` parts the line from the one before."""
+
+    start: int
+    end: int
+    lead: str = ""
+    gap: str = "\n"
+    is_item: bool = False
 
 
 class DraftPassage(Protocol):

@@ -1,17 +1,15 @@
 """Chat messages, in the shapes of OpenAI's API, as a transcript."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeGuard
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, TypeGuard
 
 from gistfit.errors import InputError
 from gistfit.markup.cleaning import Markup, clean
-from gistfit.pipeline.forms.courtesy import substance
-from gistfit.pipeline.forms.outline import Line
+from gistfit.options import Messages
+from gistfit.pipeline.forms.base import Line
 from gistfit.text.size import check_text
 from gistfit.text.source import Source
-
-Messages = Sequence[Mapping[str, Any]]
 
 _UNSEEN = ("system", "developer", "tool", "function")
 _TEXT_PARTS = ("text", "input_text", "output_text")
@@ -54,6 +52,8 @@ def messages_in(payload: object) -> Messages | None:
 
 
 def chat_of(messages: Messages, markup: Markup) -> Chat:
+    from gistfit.pipeline.forms.courtesy import substance  # Prose starts faster without it.
+
     seen = list(_seen(messages))
     check_text("".join(content for *_, content in seen))
     lines: list[str] = []

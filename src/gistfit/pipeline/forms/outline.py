@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
+from gistfit.pipeline.forms.base import Line
 from gistfit.text.function_words import PRONOUNS, is_function_word
 from gistfit.text.scripts import on_one_line
 from gistfit.text.sentences import split_sentences
@@ -51,16 +51,6 @@ _FRAGMENT_WORDS = 3
 # A later pronoun mostly stands for something in its own sentence. "This" mostly tells a time.
 _REFERRING, _REFERRING_WORDS = PRONOUNS - {"this"} | {"that", "those"}, 8
 _FOOTNOTE_MARKS = ("*", "†")
-
-
-class Line(NamedTuple):
-    """`lead` is a bullet or a speaker's name, and `gap` parts the line from the one before."""
-
-    start: int
-    end: int
-    lead: str = ""
-    gap: str = "\n"
-    is_item: bool = False
 
 
 @dataclass(eq=False)

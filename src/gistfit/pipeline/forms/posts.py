@@ -8,8 +8,8 @@ from gistfit.caching import cached_property
 from gistfit.limits.budget import Budget
 from gistfit.markup.cleaning import Cleaned
 from gistfit.pipeline.candidates import Draft
-from gistfit.pipeline.forms.base import DraftPassage, Form
-from gistfit.pipeline.forms.outline import EMOJI, LINK, Line, pieces_of
+from gistfit.pipeline.forms.base import DraftPassage, Form, Line
+from gistfit.pipeline.forms.outline import EMOJI, LINK, pieces_of
 from gistfit.pipeline.forms.ranking import instructions, rank
 from gistfit.pipeline.forms.trimming import MOST_PIECES, Trimmer, with_fewer_pieces
 from gistfit.text.function_words import is_dangling, is_function_word

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from gistfit.pipeline.forms.base import Line
 from gistfit.pipeline.forms.messages import Chat
-from gistfit.pipeline.forms.outline import Line
 from gistfit.text.function_words import word_set
 from gistfit.text.language import english_words
 from gistfit.text.source import Source

@@ -7,11 +7,11 @@ from gistfit.caching import cached_property
 from gistfit.limits.budget import Budget
 from gistfit.options import Options
 from gistfit.pipeline.candidates import Draft
-from gistfit.pipeline.forms.base import DraftPassage, Form, meets, only, shifted
+from gistfit.pipeline.forms.base import DraftPassage, Form, Line, meets, only, shifted
 from gistfit.pipeline.forms.corrections import bare_denial, corrections
 from gistfit.pipeline.forms.courtesy import substance
 from gistfit.pipeline.forms.messages import Chat
-from gistfit.pipeline.forms.outline import Line, Piece, connect, pieces_of, points_back
+from gistfit.pipeline.forms.outline import Piece, connect, pieces_of, points_back
 from gistfit.pipeline.forms.requests import is_opener
 from gistfit.pipeline.forms.titles import ChatTitle
 from gistfit.pipeline.forms.trimming import MOST_PIECES, Trimmer, with_fewer_pieces

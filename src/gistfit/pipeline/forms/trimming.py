@@ -12,8 +12,8 @@ from typing import NamedTuple
 from gistfit.engines.base import Candidate
 from gistfit.limits.budget import Budget
 from gistfit.pipeline.candidates import Draft
-from gistfit.pipeline.forms.base import DraftPassage, combined, meets, shifted
-from gistfit.pipeline.forms.outline import LINK, Line, Piece, worth
+from gistfit.pipeline.forms.base import DraftPassage, Line, combined, meets, shifted
+from gistfit.pipeline.forms.outline import LINK, Piece, worth
 from gistfit.result import Span
 from gistfit.text.phrases import has_phrases, phrase_pattern
 from gistfit.text.scripts import join_lines

@@ -11,7 +11,6 @@ text and itself. For T rows of text and then C rows of K chains, each of at most
 It gives the chains' last `states` [C, width].
 """
 
-import zlib
 from functools import partial
 from typing import Any
 
@@ -19,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
+from gistfit.files.checksums import checksum
 from gistfit.runtime.folder import ModelFolder
 from gistfit.runtime.hub.graph import GraphBuilder
 from gistfit.runtime.hub.quantizing import quantized
@@ -34,7 +34,7 @@ _EPSILON = 1e-5  # Of every norm.
 def modernbert_weights(folder: ModelFolder) -> Weights:
     """Return the weights for a `best` folder. A new calibration leaves them as they are."""
     base = HubModel(folder.settings["base"], folder.settings["revision"])
-    fingerprint = f"{zlib.crc32(folder.read(ADAPTER)):08x}"
+    fingerprint = checksum(folder.read(ADAPTER))
     return Weights.open(base, partial(_converted, folder), fingerprint)
 
 
