@@ -13,6 +13,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
@@ -103,11 +104,15 @@ def run_batch(texts: Iterator[str]) -> tuple[list[str], float]:
         return [json.loads(row)["summary"] for row in output.read_bytes().splitlines()], seconds
 
 
-def compare_with_batch(texts: list[str], served: list[str], rate: float) -> None:
-    """The server's rate leaves out its start, so batch's does too."""
+def time_batch(texts: list[str], rows: int) -> tuple[list[str], float]:
+    """The summaries and their rate. The server's rate leaves out its start, so this does too."""
     _, start = run_batch(islice(cycle(texts), FEW_ROWS))
-    summaries, seconds = run_batch(islice(cycle(texts), FEW_ROWS + len(served)))
-    batch_rate = len(served) / (seconds - start)
+    summaries, seconds = run_batch(islice(cycle(texts), FEW_ROWS + rows))
+    return summaries, rows / (seconds - start)
+
+
+def compare_with_batch(texts: list[str], served: list[str], rate: float) -> None:
+    summaries, batch_rate = time_batch(texts, len(served))
     same = sum(ours == theirs for ours, theirs in zip(served, summaries, strict=False))
     print("\n| | Sentences a second | Of batch's rate |\n|---|--:|--:|")
     print(f"| `batch` | {batch_rate:.0f} | |")
@@ -153,19 +158,34 @@ def megabytes(pid: int) -> int:
     return sum(each.memory_info().rss for each in (server, *server.children())) // 2**20
 
 
-def main(seconds: float) -> None:
-    texts = sentences()
+@contextmanager
+def warm_server(texts: list[str], seconds: float) -> Iterator[tuple[int, int]]:
+    """The port and the process id of a server that has loaded all that it needs."""
     with subprocess.Popen([*GISTFIT, "serve", "--port", "0"], stderr=subprocess.PIPE) as server:
         try:
             port = int(server.stderr.readline().rpartition(b":")[2])
-            for warming in ([SPANISH], texts):  # So that nothing loads during a measurement.
+            for warming in ([SPANISH], texts):
                 asyncio.run(time_clients(port, warming, seconds / 5))
-            served, rate = asyncio.run(time_clients(port, texts, seconds))
-            asyncio.run(time_idle(port, texts[: min(len(served), IDLE_TEXTS)]))
-            compare_with_batch(texts, served, rate)
-            asyncio.run(overload(port, server.pid, texts, rate, seconds))
+            yield port, server.pid
         finally:
             server.terminate()
+
+
+def rates(seconds: float) -> dict[str, float]:
+    """Sentences a second through the server and through `batch`, for speed.py."""
+    texts = sentences()
+    with warm_server(texts, seconds) as (port, _):
+        served, rate = asyncio.run(time_clients(port, texts, seconds))
+    return {"served": rate, "batch": time_batch(texts, len(served))[1]}
+
+
+def main(seconds: float) -> None:
+    texts = sentences()
+    with warm_server(texts, seconds) as (port, pid):
+        served, rate = asyncio.run(time_clients(port, texts, seconds))
+        asyncio.run(time_idle(port, texts[: min(len(served), IDLE_TEXTS)]))
+        compare_with_batch(texts, served, rate)
+        asyncio.run(overload(port, pid, texts, rate, seconds))
 
 
 if __name__ == "__main__":

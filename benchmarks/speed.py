@@ -14,9 +14,9 @@ from peers.measuring import Bench, describe_machine
 from peers.report import draw_plot, fill_page
 from peers.systems import SYSTEMS
 
-FORMAT = 1
+FORMAT = 2
 DOCS = Path(__file__).parents[1] / "docs"
-PARTS = ("start", "bulk", "profile", *SYSTEMS)
+PARTS = ("start", "bulk", "server", "profile", "int8", *SYSTEMS)
 
 
 def parse_arguments() -> argparse.Namespace:

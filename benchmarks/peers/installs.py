@@ -12,8 +12,9 @@ import gistfit
 from peers.systems import System
 
 
-def download(name: str, weights: str = "model.safetensors") -> Path:
-    return Path(snapshot_download(name, allow_patterns=[weights, "*.json", "*.txt", "*.model"]))
+def download(name: str) -> Path:
+    patterns = ["model.safetensors", "*.json", "*.txt", "*.model"]
+    return Path(snapshot_download(name, allow_patterns=patterns))
 
 
 def install_megabytes(system: System) -> int:

@@ -17,14 +17,14 @@ import gistfit
 from gistfit.evaluation.rouge import score
 from gistfit.evaluation.systems import Case, cut_at_word
 from gistfit.parallel import usable_cores
-from peers.inputs import LIMITS, Row, read_inputs
+from peers.bare_encoder import BARE_ENCODER, exported
+from peers.inputs import LIMITS, PROFILED_LIMITS, Row, read_inputs
 from peers.installs import download, install_megabytes
 from peers.systems import SYSTEMS
 from peers.worker import FIRST_TEXT
 
-BARE_ENCODER = "Xenova/all-MiniLM-L6-v2"
-_BARE_GRAPH = "onnx/model.onnx"
-_BULK_ROWS, _PROFILED_ROWS, _STARTS = 1200, 50, 7
+_BULK_ROWS, _PROFILED_ROWS, _STARTS, _SERVED_SECONDS = 3000, 50, 7, 8
+_PROFILED = {"compress": ("sentences", "paragraphs"), "nacc": ("sentences",)}
 _COMMAND = ("-m", "gistfit")
 
 
@@ -42,17 +42,17 @@ class Bench:
         rows = {task: self._rows(task, size) for task, size in sizes if size}
         tasks = {task: (LIMITS[task], [row.text for row in rows[task]]) for task in rows}
         started = time.time()
-        answer = _work("run_system", name=name, tasks=tasks)
+        answer = _work("peers.worker:run_system", name=name, tasks=tasks)
         measured["cold_seconds"] = round(answer["ready_at"] - started, 3)
         return measured | {task: _scored(answer[task], rows[task], LIMITS[task]) for task in rows}
 
     def bulk(self) -> dict[str, Any]:
         """Whole commands, from start to exit, on every core."""
         texts = [row.text for row in self._rows("bulk", _BULK_ROWS)]
-        folder = download(BARE_ENCODER, _BARE_GRAPH)
-        files = {"graph": f"{folder}/{_BARE_GRAPH}", "tokenizer_file": f"{folder}/tokenizer.json"}
+        folder = download(BARE_ENCODER)
+        files = {"graph": str(exported(folder)), "tokenizer_file": f"{folder}/tokenizer.json"}
         started = time.perf_counter()
-        _work("run_bare_encoder", **files, texts=texts)
+        _work("peers.bare_encoder:run_bare_encoder", **files, texts=texts)
         seconds = {"bare": time.perf_counter() - started}
         choices = {name: ["--engine", name] for name in ("compress", "nacc")}
         with TemporaryDirectory() as scratch:
@@ -75,10 +75,25 @@ class Bench:
         times = [{name: _timed(*command) for name, command in commands.items()} for _ in turns]
         return {name: median(turn[name] for turn in times) for name in commands}
 
+    def server(self) -> dict[str, float]:
+        return _work("server:rates", seconds=_SERVED_SECONDS * self._scale)
+
     def profile(self) -> dict[str, Any]:
-        texts = [row.text for row in self._rows("sentences", _PROFILED_ROWS)]
-        limit, engines = LIMITS["sentences"], ("compress", "nacc")
-        return {e: _work("profile_graph", engine=e, limit=limit, texts=texts) for e in engines}
+        return {
+            engine: {t: self._profiled("graph_shares", t, engine=engine) for t in tasks}
+            for engine, tasks in _PROFILED.items()
+        }
+
+    def int8(self) -> dict[str, float]:
+        """Multiply-adds a second, on one thread."""
+        rates = {task: self._profiled("encoder_rate", task) for task in ("sentences", "passages")}
+        return rates | {"matrix": _work("peers.profiling:matrix_rate")}
+
+    def _profiled(self, job: str, task: str, **arguments: str) -> Any:
+        texts = [row.text for row in self._rows(task, _PROFILED_ROWS)]
+        return _work(
+            f"peers.profiling:{job}", limit=PROFILED_LIMITS[task], texts=texts, **arguments
+        )
 
     def _rows(self, task: str, size: int) -> list[Row]:
         return self._inputs[task][: self._size(size)]

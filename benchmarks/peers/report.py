@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 
 from peers.inputs import LIMITS
 from peers.systems import SYSTEMS
-
-Results = dict[str, Any]
+from peers.targets import Results, target_rows
 
 _BLOCK = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _STARTS = {
@@ -20,11 +19,21 @@ _STARTS = {
     "fits": "`gistfit`, a text that already fits",
     "help": "`gistfit --help`",
 }
+_PROFILED = {"sentences": "a sentence", "paragraphs": "600 characters"}
+_INT8 = {
+    "sentences": "The encoder, on a sentence",
+    "passages": "The encoder, on 200 words",
+    "matrix": "One large int8 product",
+}
 
 
 def fill_page(page: str, results: Results) -> str:
     blocks = {task: _task_table(results, task) for task in LIMITS} | {
         "machine": _machine(results["machine"]),
+        "targets": _table(["What", "Target", "Measured"], target_rows(results)),
+        "int8": _table(
+            ["On one thread", "Billions of multiply-adds a second"], _int8_rows(results)
+        ),
         "footprint": _table(["System", "Cold start, s", "Install, MB"], _footprint_rows(results)),
         "bulk": _table(["Command", "Rows", "Rows a second"], _bulk_rows(results)),
         "start": _table(["Command", "Median ms"], _start_rows(results)),
@@ -41,7 +50,9 @@ def draw_plot(results: Results, path: Path) -> None:
     figure = Figure(figsize=(10, 4.4), layout="constrained")
     for axes, task in zip(figure.subplots(1, 2), ("sentences", "articles"), strict=True):
         cuts = results["cut"][task]["rouge"]
-        for (label, run), marker in zip(_listed(results, task).items(), "os*P^Xv<>D", strict=False):
+        for (label, run), marker in zip(
+            _listed(results, task).items(), "os*P^Xv<>Dp", strict=False
+        ):
             gains = np.array(
                 [own[0] - cut[0] for own, cut in zip(run["rouge"], cuts, strict=False)]
             )
@@ -100,8 +111,14 @@ def _start_rows(results: Results) -> Iterator[list[object]]:
 
 
 def _profile_rows(results: Results) -> Iterator[list[object]]:
-    for engine, shares in results.get("profile", {}).items():
-        yield [f"`{engine}`", *(f"{share:.0%}" for share in shares)]
+    for engine, tasks in results.get("profile", {}).items():
+        for task, shares in tasks.items():
+            yield [f"`{engine}`, {_PROFILED[task]}", *(f"{share:.0%}" for share in shares)]
+
+
+def _int8_rows(results: Results) -> Iterator[list[object]]:
+    for name, rate in results.get("int8", {}).items():
+        yield [_INT8[name], _figure(rate / 1e9)]
 
 
 def _machine(machine: dict[str, Any]) -> str:

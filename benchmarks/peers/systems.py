@@ -106,6 +106,14 @@ def ours(**options: Any) -> Write:
     return lambda text, limit: summarizer.summarize(text, limit).text
 
 
+def teacher() -> Write:
+    from gistfit.engines.best import engine
+    from peers.teacher import TorchReranker
+
+    engine.LargeReranker = TorchReranker
+    return ours(engine="best")
+
+
 def ladder() -> Write:
     import gistfit
 
@@ -113,15 +121,22 @@ def ladder() -> Write:
     return lambda text, limit: "".join(rung.text for rung in summarizer.ladder(text, limit)[-1:])
 
 
-_FAST, _MEDIUM, _SLOW = (300, 60, 2), (100, 10, 1), (6, 4, 1)
+_FAST, _MEDIUM, _SLOW = (300, 60, 5), (60, 20, 1), (4, 20, 1)
 _TRANSFORMERS = ("torch", "transformers")
 
 SYSTEMS = {
     "cut": System("A cut at a word", cut_at_word, _FAST, ()),
     "sumy": System("sumy, LexRank", lexrank, _FAST, ("sumy", "numpy")),
     "compress": System("`compress`", ours, _FAST),
-    "ladder": System("`compress`, a ladder up to the limit", ladder, (150, 10, 1)),
+    "ladder": System("`compress`, a ladder up to the limit", ladder, (150, 20, 5)),
     "best": System("`best`", partial(ours, engine="best"), _MEDIUM, weights=MODERNBERT),
+    "teacher": System(
+        "`best`, with its teacher in torch",
+        teacher,
+        _MEDIUM,
+        ("gistfit", *_TRANSFORMERS),
+        MODERNBERT,
+    ),
     "nacc": System("`nacc`", partial(ours, engine="nacc"), _FAST),
     "t5": System(
         "`t5-small`",
