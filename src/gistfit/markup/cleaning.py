@@ -81,7 +81,7 @@ def clean(text: str, markup: Markup = "auto", *, excerpt: bool = False) -> Clean
 
 def outside_code(text: str) -> str:
     """Return the text with a plain word in place of each fence and code span."""
-    return _CODE.sub("code", text)
+    return _CODE.sub("code", text) if "`" in text else text
 
 
 def _excerpt(source: Traced) -> Traced:
@@ -91,7 +91,8 @@ def _excerpt(source: Traced) -> Traced:
     from gistfit.markup.quoted_mail import own_words
     from gistfit.markup.stack_traces import without_frames
 
-    spaced = source.swap("\xa0", " ")  # Text copied from a page is indented with these.
+    # Text copied from a page is indented with these.
+    spaced = source.swap("\xa0", " ") if "\xa0" in source.text else source
     shorter = without_frames(own_words(spaced))
     return source if shorter is spaced else shorter
 

@@ -7,7 +7,7 @@ from gistfit.markup.layout import BREAK, SPACE, settle_gaps
 from gistfit.markup.tracing import Edit, Traced
 
 _SHORTCODE = re.compile(
-    r"""(?<!\[)\[(?P<closing>/?)(?P<name>[A-Za-z][\w-]{0,60})(?P<attributes>[\s=/][^\[\]]{0,4000}+)?\](?![(\]])
+    r"""\[(?<!\[\[)(?P<closing>/?)(?P<name>[A-Za-z][\w-]{0,60})(?P<attributes>[\s=/][^\[\]]{0,4000}+)?\](?![(\]])
       | (?P<hugo>\{\{[<%][^{}]{1,1000}[>%]\}\})""",
     re.VERBOSE,
 )
@@ -28,6 +28,8 @@ _NOT_PROSE = frozenset("audio code embed img s strike vc_raw_html vc_raw_js vide
 
 def has_shortcodes(text: str) -> bool:
     """Whether some bracket is beyond reasonable doubt a shortcode."""
+    if "[" not in text and "{{" not in text:
+        return False
     opened: set[str] = set()
     for code in _SHORTCODE.finditer(text):
         if code["hugo"] or _is_certain(code) or (code["closing"] and _name(code) in opened):

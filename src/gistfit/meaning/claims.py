@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from gistfit.meaning.tie import Kind, Tie
 from gistfit.meaning.ties import find_ties
-from gistfit.text.function_words import normal
 from gistfit.text.sentences import Sentence
 from gistfit.text.source import Source
 from gistfit.text.stems import content_stems
@@ -78,9 +77,9 @@ def _dropped(words: list[Word], said: set[str], origins: list[list[Word]]) -> It
 
 def _carries(words: Sequence[Word], kind: Kind) -> bool:
     return any(tie.kind == kind for tie in find_ties(words)) or any(
-        _PARAPHRASES[kind].fullmatch(normal(word.text)) for word in words
+        _PARAPHRASES[kind].fullmatch(word.key) for word in words
     )
 
 
 def _name(tie: Tie, words: Sequence[Word]) -> str:
-    return f'the {tie.kind} "{normal(words[tie.needed].text)}"'
+    return f'the {tie.kind} "{words[tie.needed].key}"'

@@ -11,7 +11,6 @@ from gistfit.text.function_words import (
     CONDITIONALS,
     is_negation,
     negates_verb,
-    normal,
     word_set,
 )
 from gistfit.text.words import Word
@@ -70,16 +69,23 @@ _BEFORE_MONTH = word_set("by early from in last late next of on since this to un
 _ASIDES = word_set("however though therefore indeed")
 _LONGEST_ITEM = 3
 _NEW_CLAUSE = CLAUSE_CONJUNCTIONS | {"and", "so"}
+_ANY_PAIR = re.compile(
+    "|".join(pattern.pattern for pattern in (*_PHRASES.values(), *_BEFORE_VERB.values()))
+)
 
 
 def governor_ties(words: Sequence[Word]) -> Iterator[Tie]:
-    keys = [normal(word.text) for word in words]
+    keys = [word.key for word in words]
     for index, (word, key) in enumerate(zip(words, keys, strict=True)):
         pair = "" if word.mark else " ".join(keys[index : index + 2])
-        kind = _governs(words, index) or _kind_in(_PHRASES, pair)
+        kind, verb_kind = _kind_of(key), None
+        if kind and not _governs(words, index):
+            kind = None
+        if _ANY_PAIR.fullmatch(pair):
+            kind, verb_kind = kind or _kind_in(_PHRASES, pair), _kind_in(_BEFORE_VERB, pair)
         if kind and (end := _reach(words, index, kind)):
             yield needed_before(kind, index, end)
-        elif verb_kind := _kind_in(_BEFORE_VERB, pair):
+        elif verb_kind:
             end = index + (3 if pair.endswith((" to", " have", " be")) else 2)
             verbs = range(index + 1, min(end, len(words)))
             yield Tie(verb_kind, index, range(EARLIER, index), verbs, allows_mark=True)
@@ -112,7 +118,7 @@ def _reach(words: Sequence[Word], governor: int, kind: Kind) -> int:
 
 def _opens_claim(before: Word) -> bool:
     """Whether the claim may still be to come, at an "if" after this word."""
-    return before.mark in (",", ":", ";") or normal(before.text) in _BEFORE_IF
+    return before.mark in (",", ":", ";") or before.key in _BEFORE_IF
 
 
 def _bounds(words: Sequence[Word], keys: list[str], number: int) -> list[Tie]:
@@ -150,25 +156,29 @@ def _attributed(words: Sequence[Word], verb: int) -> list[Tie]:
     return [needed_after("attribution", verb, start), needs_comma]
 
 
-def _governs(words: Sequence[Word], index: int) -> Kind | None:
-    text, key = words[index].text, normal(words[index].text)
-    following = normal(words[index + 1].text) if index + 1 < len(words) else ""
-    before = normal(words[index - 1].text) if index else ""
-    if _IDIOM.search(f"{before} <{key}> {following}"):
-        return None
-    if is_negation(text):
+def _kind_of(key: str) -> Kind | None:
+    """Return the kind of governor that a word may be, whatever its neighbours."""
+    if is_negation(key) or _DENIAL.fullmatch(key):
         return "denial"
-    if _DENIAL.fullmatch(key):
-        return "denial"
-    if key in ("could", "may") and index == 0 and words[-1].mark == "?":  # It asks a favour.
-        return None
-    if _DOUBT.fullmatch(key) and not (key == "may" and _is_month_or_name(words, index)):
+    if _DOUBT.fullmatch(key):
         return "doubt"
     return "condition" if key in CONDITIONALS else None
 
 
+def _governs(words: Sequence[Word], index: int) -> bool:
+    """Return whether a word that may be a governor is one here."""
+    key = words[index].key
+    following = words[index + 1].key if index + 1 < len(words) else ""
+    before = words[index - 1].key if index else ""
+    if _IDIOM.search(f"{before} <{key}> {following}"):
+        return False
+    if key in ("could", "may") and index == 0 and words[-1].mark == "?":  # It asks a favour.
+        return False
+    return not (key == "may" and _is_month_or_name(words, index))
+
+
 def _is_month_or_name(words: Sequence[Word], index: int) -> bool:
-    before = normal(words[index - 1].text) if index else ""
+    before = words[index - 1].key if index else ""
     after = words[index + 1].text if index + 1 < len(words) else ""
     if words[index].text.islower():
         return is_number(after)
@@ -183,11 +193,11 @@ def clause_end(words: Sequence[Word], governor: int) -> int:
     while index < len(words):
         end = _phrase_end(words, index)
         for place in range(max(index, governor + 3), end - 2):
-            if normal(words[place].text) in _NEW_CLAUSE:
+            if words[place].key in _NEW_CLAUSE:
                 return place
         if end == len(words) or words[end - 1].mark != ",":
             return end
-        is_aside = normal(words[end].text) in _ASIDES and words[end].mark == ","
+        is_aside = words[end].key in _ASIDES and words[end].mark == ","
         index = end + 1 if is_aside else _last_item(words, end)
         if not index:
             return end
@@ -202,7 +212,7 @@ def _last_item(words: Sequence[Word], second: int) -> int:
     """Where the last item starts, if a list's second item starts here. Else 0."""
     item = second
     for index in range(second, len(words)):
-        key = normal(words[index].text)
+        key = words[index].key
         if key in ("or", "nor") or (key == "and" and index > second):
             return index + 1
         if index - item == _LONGEST_ITEM or key in _NEW_CLAUSE or words[index].mark not in ",":

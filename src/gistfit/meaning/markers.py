@@ -22,12 +22,12 @@ DISCLOSURE = re.compile(
 )
 # A state in brackets, as a field's value or as the last word, or a sentence that gives it.
 LATE_MARKER = re.compile(
-    rf"""(?<=[(\[]){_STATES}(?=[)\]][.!]?\s*$) | (?<=\[){_STATES}(?=\])
+    rf"""(?<!\w) (?: (?<=[(\[]){_STATES}(?=[)\]][.!]?\s*$) | (?<=\[){_STATES}(?=\])
       | (?:(?<=status:[ ])|(?<=state:[ ])|(?<=status=)|(?<=state=)){_STATES}\b
       | (?<=[.!|–—-][ ])(?-i:(?=[A-Z]{{4}})){_STATES}(?=[.!]?\s*\Z) | (?<!\S)[#](?:test|drill)\b
       | \bthis[ ](?:message[ ])?(?:is|was)[ ](?:only[ ]|just[ ])?
         (?: an?[ ](?:test|drill|exercise|simulation|false[ ]alarm)(?:[ ](?:message|alert|only))?
-          | not[ ]an?[ ](?:real|actual)[ ](?:alert|alarm|emergency|incident) )(?=[.!,]|$)""",
+          | not[ ]an?[ ](?:real|actual)[ ](?:alert|alarm|emergency|incident) )(?=[.!,]|$) )""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _LIGHT = re.compile(r"\s*([✅🟢]\ufe0f?|:white_check_mark:|:large_green_circle:)\s*")

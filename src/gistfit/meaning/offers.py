@@ -6,31 +6,34 @@ from collections.abc import Iterator, Sequence
 from gistfit.meaning.governors import clause_end
 from gistfit.meaning.quantities import is_number
 from gistfit.meaning.tie import Tie, needed_after, needed_before
-from gistfit.text.function_words import normal, word_set
+from gistfit.text.function_words import word_set
 from gistfit.text.words import Word
 
-# These match a word between its neighbours, with "0" for any number.
+# These match a word between its neighbours, with "0" for any number. A search is several times as
+# quick if every choice opens with the "<".
 _OFFER = re.compile(
-    r"^(?!(?:feel|walk\w*|set|br[eo]a?ke?|gluten|sugar|dairy|alcohol|smoke|fat|hands) )\S* <free>"
-    r"(?! (?:software|of|from|and|to|time|speech|trade|press|market|will|kick|agent|fall)\b)"
-    r"|(?<=0 )<(?:off|cashback|interest|apr)>"
+    r"<free>(?! (?:software|of|from|and|to|time|speech|trade|press|market|will|kick|agent|fall)\b)"
+    r"|<(?<=0 <)(?:off|cashback|interest|apr)>"
     r"|<(?:get|save|earn|receive|win|claim)> (?:0|up)\b|<half> price|<half-price>"
     r"|<(?:discount(?:ed)?|refund(?:s|ed|able)?|complimentary|unlimited|valid|eligible|allowed"
     r"|permitted|guaranteed|voucher|bonus)>"
+)
+_NO_OFFER = re.compile(
+    r"(?:feel|walk\w*|set|br[eo]a?ke?|gluten|sugar|dairy|alcohol|smoke|fat|hands) <free>"
 )
 _TERM = re.compile(
     r"<(?:when|if|unless|once|provided|providing|subject|only|selected|participating)>"
     r"|<(?:over|above|under)> 0|<(?:first)> (?:orders?|purchase|month|year|booking|visit|box|0)"
     r"|<new> (?:customers?|members?|users?|subscribers?)|<while> (?:stocks?|supplies)"
-    r"|(?<=for )<(?:members|students|subscribers|residents|seniors|children|staff|guests)>"
+    r"|<(?<=for <)(?:members|students|subscribers|residents|seniors|children|staff|guests)>"
     r"|<(?:minimum|min\.?)> (?:spend|order|purchase)"
-    r"|(?<=with )<(?:code|purchase|any|every|orders?)>|(?<=for )<0> (?:day|week|month|year)s?$"
+    r"|<(?<=with <)(?:code|purchase|any|every|orders?)>|<(?<=for <)0> (?:day|week|month|year)s?$"
     r"|<paying> adult|<(?:contract|subscription)>"
 )
 _EARLY_TERM = re.compile(
     r"<(?:members|students|subscribers|residents|seniors|kids|children)> (?:get|save|eat|go|enjoy)"
-    r"|(?:buy|spend) <(?:0|one|two)>|<(?:buy|spend)> (?:0|one|two)|<get> one|get <one>"
-    r"|<first> 0|first <0>|<new> (?:customers|members|users)"
+    r"|<(?:(?<=buy <)|(?<=spend <))(?:0|one|two)>|<(?:buy|spend)> (?:0|one|two)"
+    r"|<get> one|<(?<=get <)one>|<first> 0|<(?<=first <)0>|<new> (?:customers|members|users)"
 )
 _LOWEST_PRICE = re.compile(r"from [$£€]\d(?!.* to\b)", re.IGNORECASE)
 _EXCEPTION = re.compile(
@@ -63,7 +66,7 @@ def small_print(text: str) -> list[str]:
 
 
 def term_ties(words: Sequence[Word]) -> Iterator[Tie]:
-    keys = ["0" if is_number(word.text) else normal(word.text) for word in words]
+    keys = ["0" if is_number(word.text) else word.key for word in words]
     offer: int | None = None
     universal: int | None = None
     early: list[int] = []  # A term may come first, as in "members get free parking".
@@ -76,14 +79,14 @@ def term_ties(words: Sequence[Word]) -> Iterator[Tie]:
             yield from _limited(words, keys, index, min(claims)) if claims else ()
         elif offer is not None and _TERM.search(context):
             yield from _limited(words, keys, index, offer)
-        elif offer is None and _OFFER.search(context):
+        elif offer is None and _OFFER.search(context) and not _NO_OFFER.match(context):
             offer = index - (before == "0")
             yield from (needed_before("term", term, index + 1) for term in early[-_MOST_EARLY:])
         elif offer is None and _EARLY_TERM.search(context):
             early.append(index)
         elif key in _UNIVERSAL:
             universal = index
-        if _is_lowest_price(words, index):
+        if key == "from" and _is_lowest_price(words, index):
             yield needed_before("bound", index, index + 2)
         if words[index].mark == ";" or after == "but":
             early = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from gistfit.meaning.governors import clause_end
 from gistfit.meaning.quantities import UNIT, is_number
 from gistfit.meaning.tie import Tie, needed_after, needed_before
-from gistfit.text.function_words import negates_verb, normal, word_set
+from gistfit.text.function_words import negates_verb, word_set
 from gistfit.text.placeholders import is_placeholder
 from gistfit.text.words import Word
 
@@ -26,21 +26,24 @@ _CONTRASTS = [
     morning afternoon evening, weekday weekend, adult child, junior senior, male female,
     new existing, public private, full-time part-time, hot cold, paid unpaid""".split(",")
 ]
+_SIDES = frozenset[str]().union(*_CONTRASTS)
 _CONDITIONS = ("after", "before", "if", "once", "unless", "until", "when", "while")
 
 
 def partner_ties(words: Sequence[Word]) -> Iterator[Tie]:
-    keys = ["not" if negates_verb(word.text) else normal(word.text) for word in words]
-    named = (group.intersection(keys) for group in _CONTRASTS)
+    keys = ["not" if negates_verb(word.text) else word.key for word in words]
+    sides = _SIDES.intersection(keys)
+    named = (group & sides for group in _CONTRASTS) if sides else ()
     contrasted = {key for both in named if len(both) > 1 for key in both}
     for index, (word, key) in enumerate(zip(words, keys[:-1], strict=False)):
         following = "" if word.mark else keys[index + 1]
         is_amount = is_one_amount(key, following)
-        if is_amount or (is_number(key) and following in ("per", "off")):
+        if is_amount or (following in ("per", "off") and is_number(key)):
             yield needed_after("partner", index + 1, index)
         if is_amount or (key in contrasted and following not in ("", "and", "or")):
             yield needed_before("partner", index, index + 2)
-        if partners := _PARTNERS.get(f"{keys[index - 1]} {key}", _PARTNERS.get(key)):
+        partners = _PARTNERS.get(key)
+        if partners := partners and _PARTNERS.get(f"{keys[index - 1]} {key}", partners):
             end = clause_end(words, index) if key == "not" else len(words)
             places = [place for place in range(index + 1, end) if keys[place] in partners]
             yield from _paired(words, index, places[0]) if places else ()
@@ -56,7 +59,7 @@ def placeholder_ties(words: Sequence[Word]) -> Iterator[Tie]:
 
 def _paired(words: Sequence[Word], first: int, partner: int) -> Iterator[Tie]:
     yield needed_after("partner", partner, first)
-    if normal(words[partner].text) in _CONDITIONS:
+    if words[partner].key in _CONDITIONS:
         # Neither half of "only free after six" or "not open until it is tested" stands alone.
         yield needed_before("partner", first, partner)
         yield needed_before("partner", partner, clause_end(words, partner))

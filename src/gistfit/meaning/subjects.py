@@ -11,7 +11,6 @@ from gistfit.text.function_words import (
     RELATIVES,
     is_function_word,
     negates_verb,
-    normal,
     word_set,
 )
 from gistfit.text.words import Word
@@ -25,6 +24,7 @@ _PAST = re.compile(
 _PRESENT = re.compile(r"[a-z]{2,}[^su']s")
 _OPENS_CLAUSE = CLAUSE_CONJUNCTIONS | {"unless"}
 _OPENS_REPORT = word_set("said says say believes thinks")
+_BEFORE_CLAUSE = _OPENS_CLAUSE | _OPENS_REPORT | {"and", "that"}
 _OPENS_SUBJECT = (DETERMINERS - RELATIVES) | word_set("all many most other")
 _BEFORE_VERB = word_set("also already later now still then just only")
 _LONGEST_SUBJECT = 6
@@ -33,6 +33,8 @@ _LONGEST_SUBJECT = 6
 def subject_ties(words: Sequence[Word]) -> Iterator[Tie]:
     """No earlier word may take the verb of a name that opens the sentence, or of a later clause."""
     for start, word in enumerate(words):
+        if start and words[start - 1].key not in _BEFORE_CLAUSE and words[start - 1].mark != ";":
+            continue
         is_name = word.text[0].isupper() and not is_function_word(word.text)
         if not (is_name if start == 0 else _opens_clause(words, start, is_name)):
             continue
@@ -59,13 +61,13 @@ def first_verb(words: Sequence[Word], subject: int) -> int | None:
             return None
         if _is_verb(words[index].text, before.text):
             return index
-        if normal(words[index].text) in (*RELATIVES, "to"):
+        if words[index].key in (*RELATIVES, "to"):
             return None
     return None
 
 
 def _opens_clause(words: Sequence[Word], start: int, is_name: bool) -> bool:
-    key, before = normal(words[start].text), normal(words[start - 1].text)
+    key, before = words[start].key, words[start - 1].key
     if key == "please" or key.endswith("day"):
         return False
     if not (is_name or key in _OPENS_SUBJECT or not is_function_word(key)):

@@ -17,6 +17,7 @@ PREPOSITIONS = _PARTICLES | word_set(
     except for from including into like of onto per regarding since than throughout to toward
     towards under until upon versus via with within without"""
 )
+_STANDING_ALONE = _LONE_DETERMINERS | _PARTICLES
 # After one of these comes a clause that stands by itself, with a subject of its own.
 CLAUSE_CONJUNCTIONS = word_set("although because but though whereas while")
 CONDITIONALS = word_set("if unless")
@@ -66,10 +67,10 @@ def is_dangling(word: str) -> bool:
 
 def needs_following(word: str, following: str) -> bool:
     """Whether a line cannot end on `word`, given the word after it in its phrase, if any."""
+    if not is_dangling(word):
+        return False
     takes_noun = following and (not is_dangling(following) or normal(following) in DETERMINERS)
-    return is_dangling(word) and bool(
-        takes_noun or normal(word) not in _LONE_DETERMINERS | _PARTICLES
-    )
+    return bool(takes_noun) or normal(word) not in _STANDING_ALONE
 
 
 def is_negation(word: str) -> bool:
@@ -77,4 +78,5 @@ def is_negation(word: str) -> bool:
 
 
 def negates_verb(word: str) -> bool:
-    return normal(word) in ("cannot", "never", "not") or normal(word).endswith("n't")
+    key = normal(word)
+    return key in ("cannot", "never", "not") or key.endswith("n't")

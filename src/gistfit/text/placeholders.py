@@ -3,25 +3,26 @@
 import re
 
 _NAME = r"[A-Za-z_][\w.-]{0,60}"
+_BRACED = r"\{[^{}\n]{1,200}\}"
+# Every choice opens with one plain character, to which a search can skip.
 PLACEHOLDER = re.compile(
     rf"""\{{\{{\{{?[^{{}}\n]{{1,200}}\}}\}}\}}?          # Liquid, Jinja, Handlebars, Go
       | \{{%[^{{}}\n]{{1,200}}%\}}
-      | [$\#%]\{{[^{{}}\n]{{1,200}}\}}                   # shells, JavaScript, Ruby, Rails
+      | \${_BRACED} | \#{_BRACED} | %{_BRACED}           # shells, JavaScript, Ruby, Rails
       | \{{(?:[=!$]?(?:{_NAME}|\d{{1,2}}))?              # format strings, Google Ads, Salesforce
           (?:(?:[:(\[!|]|,\ ?(?:number|date|time))[^{{}}\\\n]{{0,100}})?\}}
       | %%(?:[\w-][\w .()-]{{0,60}}|=[^%\n]{{1,200}}=)%%  # Yoast, Marketing Cloud
-      | (?<![\w%/=])%(?:[A-Za-z_][\w.]{{2,60}}%          # Rank Math, Mailgun
+      | %(?<![\w%/=]%)(?:[A-Za-z_][\w.]{{2,60}}%         # Rank Math, Mailgun
           | (?:\d\$|\({_NAME}\))?[-+0]?\d{{0,2}}(?:\.\d)?l{{0,2}}[sdif@](?![^\W_]))  # printf
-      | (?<!\w\*)\*\|\w[^|\n]{{0,100}}\|\*               # Mailchimp
+      | \*(?<!\w\*\*)\|\w[^|\n]{{0,100}}\|\*             # Mailchimp
       | <%=[^<>\n]{{1,200}}%>                            # ERB, EJS
       | \[\[[^\[\]\n]{{1,60}}\]\](?!\()
-      | (?<![\w\]])\[(?i:[a-z]+(?:_[a-z]+)+
+      | \[(?<![\w\]]\[)(?i:[a-z]+(?:_[a-z]+)+
           | (?:first|last|full|your|company|customer)[ ]?name|name)\](?![(\[:])
     """,
     re.VERBOSE,
 )
 _WITH_VARIABLES = re.compile(rf"{PLACEHOLDER.pattern}|\$[A-Za-z_]\w", re.VERBOSE)
-_SIGN = re.compile(r"[{%\[]|\*\|")
 _BRANCH = re.compile(
     r"""(?: \{%[-+~]?\s*(?:if\w*|unless|for|case|capture|comment|block\w*)\b  # Liquid, Jinja
           | \{\{~?\s*[\#^]\s*\w                                # Handlebars, Mustache
@@ -39,13 +40,11 @@ _LETTER = "\u01c0"  # It has no case, so it says nothing of where a sentence sta
 
 def is_placeholder(word: str) -> bool:
     """Whether the word is a placeholder, or holds one as "{{name}}'s" does."""
-    return bool(_WITH_VARIABLES.search(word))
+    return not word.isalnum() and bool(_WITH_VARIABLES.search(word))
 
 
 def mask_placeholders(text: str) -> str:
     """Return a text of the same length, in which each placeholder is a run of letters."""
-    if not _SIGN.search(text):
-        return text
     return PLACEHOLDER.sub(lambda match: _LETTER * len(match[0]), text)
 
 

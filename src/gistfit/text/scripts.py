@@ -12,9 +12,14 @@ def is_unspaced(character: str) -> bool:
     return not character.isascii() and bool(_UNSPACED().match(character))
 
 
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(_UNSPACED().search(text))
+
+
 def on_one_line(text: str) -> str:
     """With single spaces, and none where a line broke inside Chinese or Japanese."""
-    return " ".join((text if text.isascii() else _WRAP().sub("", text)).split())
+    may_wrap = "\n" in text and has_unspaced(text)
+    return " ".join((_WRAP().sub("", text) if may_wrap else text).split())
 
 
 def join_lines(lines: list[str]) -> str:

@@ -14,10 +14,14 @@ from gistfit.text.scripts import is_unspaced
 # A longer sentence is split further, so that every sentence fits an encoder's window.
 MAX_SENTENCE_CHARACTERS = 600
 
+_STOPS, _OTHER_STOPS = ".!?…", "。！？।؟۔։።"
 _BREAK = re.compile(
-    r"""(?<![.!?…])(?P<stop>[.!?…]{1,8})(?P<closers>["'”’)\]]{0,3})(?P<space>\s+)
-      | [。！？।؟۔։።]+[」』）]?\s*
-      | \n\s*""",
+    # It opens with one set of characters, to which a search can skip.
+    rf"""[{_STOPS}{_OTHER_STOPS}\n]
+    (?: (?<=[{_STOPS}])(?<![{_STOPS}].)(?P<more_stops>[{_STOPS}]{{0,7}})
+        (?P<closers>["'”’)\]]{{0,3}})\s+
+      | (?<=[{_OTHER_STOPS}])[{_OTHER_STOPS}]*[」』）]?\s*
+      | (?<=\n)\s* )""",
     re.VERBOSE,
 )
 _BULLET = re.compile(r"(?:[-*+–]\s+|[•·▪●◦‣►■]\s*|\d{1,2}[.)]\s+)")
@@ -51,11 +55,11 @@ class Sentence(NamedTuple):
     is_part: bool = False  # Of an overlong one.
 
 
-def split_sentences(text: str) -> list[Sentence]:
+def split_sentences(text: str, lexicon: Lexicon | None = None) -> list[Sentence]:
     """The sentences of `text`. Headings and list items count; a hard wrap does not end one."""
     sentences: list[Sentence] = []
     start, opens_line = 0, True
-    lexicon = lexicon_of(text)
+    lexicon = lexicon or lexicon_of(text)
     text = lexicon.mask_abbreviations(mask_placeholders(text))
     for match in _BREAK.finditer(text):
         if _is_break(text, match, start, lexicon):
@@ -71,7 +75,7 @@ def _is_break(text: str, match: re.Match[str], start: int, lexicon: Lexicon) -> 
         return False
     if match[0].count("\n") > 1 or (breaks_line and _BULLET.match(text, match.end())):
         return True
-    if match["stop"]:
+    if match[0][0] in _STOPS:
         return _stop_ends_sentence(text, match, start)
     return not breaks_line or not _is_wrap(text, match)
 
@@ -82,9 +86,11 @@ def _runs_on(text: str, match: re.Match[str], start: int, lexicon: Lexicon) -> b
     if heading := _NEGATED_LIST.match(text, start, match.start()):
         is_first = not _CONTENT.search(text, heading.end(), match.start())
         return is_first or following.islower() or bool(_BULLET.match(text, match.end()))
+    if match[0][0] in _STOPS:
+        return False
     last = _LINE_END_WORD.search(text, max(start, match.start() - 20), match.start())
     opens_list = text.startswith(("1. ", "1) "), match.end())
-    if match["stop"] or not last or not following.isalnum() or opens_list:
+    if not last or not following.isalnum() or opens_list:
         return False
     # Before a capital, a short line is more likely a step or a heading: "Turn it on".
     is_full = match.start() - text.rfind("\n", max(0, match.start() - 99), match.start()) > 30
@@ -98,8 +104,8 @@ def _runs_on(text: str, match: re.Match[str], start: int, lexicon: Lexicon) -> b
 
 def _stop_ends_sentence(text: str, match: re.Match[str], start: int) -> bool:
     following = text[match.end() : match.end() + 12]
-    if match["stop"] != ".":
-        return not following[:1].islower() or (match["stop"][0] in "!?" and not match["closers"])
+    if match[0][0] != "." or match["more_stops"]:
+        return not following[:1].islower() or (match[0][0] in "!?" and not match["closers"])
     last_word = _LAST_WORD.search(text, max(start, match.start() - 12), match.start())
     stem = last_word[0] if last_word else ""
     first = match.start() - len(stem)

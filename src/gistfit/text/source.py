@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from gistfit.caching import cached_property
@@ -15,6 +16,7 @@ from gistfit.text.words import Word, split_words
 
 Finding = TypeVar("Finding")
 
+_START, _END = attrgetter("start"), attrgetter("end")
 _PAGE_NUMBER = re.compile(r"^[^\w\n$£€]*+\d{1,4}[^\w\n$£€%]*+$", re.MULTILINE)
 _CONTENT = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
 _FINISHED = re.compile(r"""[.!?…:;,。！？：；，、।؟۔։።]["'”’»)\]」』）]*$""")
@@ -30,14 +32,14 @@ class Source:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return split_sentences(self.text)
+        return split_sentences(self.text, self.lexicon)
 
     def sentences_under(self, spans: Iterable[tuple[int, int]]) -> list[Sentence]:
         """Return the sentences that any of these spans overlaps, in order."""
         numbers: set[int] = set()
         for start, end in spans:
-            first = bisect_right(self.sentences, start, key=lambda sentence: sentence.end)
-            numbers.update(range(first, bisect_left(self.sentences, end, key=lambda s: s.start)))
+            first = bisect_right(self.sentences, start, key=_END)
+            numbers.update(range(first, bisect_left(self.sentences, end, key=_START)))
         return [self.sentences[number] for number in sorted(numbers)]
 
     def words(self, sentence: Sentence) -> list[Word]:
@@ -55,7 +57,8 @@ class Source:
     @cached_property
     def has_content(self) -> bool:
         """Whether there is more than spacing, punctuation and page numbers."""
-        return bool(_CONTENT.search(_PAGE_NUMBER.sub("", self.text)))
+        text = self.text
+        return bool(_LETTERS.search(text) or _CONTENT.search(_PAGE_NUMBER.sub("", text)))
 
     @cached_property
     def is_latin(self) -> bool:

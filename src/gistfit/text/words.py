@@ -1,9 +1,10 @@
 """Splitting a sentence into the words that a summary keeps or drops whole."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gistfit.text.abbreviations import is_abbreviation
+from gistfit.text.function_words import normal
 from gistfit.text.placeholders import is_placeholder, mask_placeholders
 from gistfit.text.sentences import Sentence, split_sentences
 
@@ -22,8 +23,8 @@ _TOKEN = re.compile(
             `[^`\n]{{1,80}}`(?:['’]s\b)?                        # a code span
           | (?:https?://|www\.)[^\s<>"“”()\[\]]+(?:\([^\s()]*\)[^\s<>"“”()\[\]]*)?
           | (?!['‘](?!(?:s|re|ve|ll|d|m|em|\d\ds?)\b))          # not an opening quote
-            (?:\[\](?=\w))?{_PLAIN}
-            (?: {_PLAIN}
+            (?:\[\](?=\w))?(?:\w++|{_PLAIN})
+            (?: \w++ | {_PLAIN}
               | (?<=\w)(?:\([^()\n]{{0,30}}\)|\[[^\[\]\s]{{0,30}}\])   # call(x), item[0], file(s)
               | (?:(?<=\d)|(?<=\d(?:st|nd|rd|th|am|pm))|(?<=\d%))[ ][-–*][ ](?=[$£€]?\d)  # a range
             )*
@@ -61,16 +62,22 @@ class Word:
     mark: str = ""  # The punctuation after it: one of . , ; : ! ? or DASH.
     after: str = ""  # Every character up to the next word, spaces aside.
     enclosures: tuple[Enclosure, ...] = ()  # Outermost first.
+    key: str = field(init=False)  # The text's `normal` form, by which every rule looks it up.
+
+    def __post_init__(self) -> None:
+        self.key = normal(self.text)
 
 
 def split_words(text: str, sentence: Sentence) -> list[Word]:
     """The words of one sentence. A bracket or quotation mark with no partner is dropped."""
-    scanner = _Scanner(text)
-    for match in _TOKEN.finditer(mask_placeholders(text[sentence.start : sentence.end])):
-        start, end = sentence.start + match.start(), sentence.start + match.end()
-        if start > sentence.start and _ITEM_NUMBER.match(text, start):
+    scanner, offset = _Scanner(text), sentence.start
+    for match in _TOKEN.finditer(mask_placeholders(text[offset : sentence.end])):
+        start, end = offset + match.start(), offset + match.end()
+        if (token := text[start:end]).isalnum():  # Most have no punctuation to part from.
+            scanner.words.append(Word(token, start, end))
+        elif start > offset and _ITEM_NUMBER.match(text, start):
             continue
-        if match["word"] and not _SEPARATOR.fullmatch(match[0]):
+        elif match["word"] and not _SEPARATOR.fullmatch(match[0]):
             scanner.add_word(start, end)
         else:
             scanner.add_punctuation(match[0], start)
@@ -117,7 +124,8 @@ class _Scanner:
         if opened is not None:
             self._close(opened, token)
         elif last and last.end == position and last.text[-1].isdigit() and token in "\"”'’":
-            last.text, last.end = last.text + token, position + len(token)  # Inches or feet.
+            inches = last.text + token  # Or feet.
+            last.text, last.key, last.end = inches, normal(inches), position + len(token)
             return
         elif token in _CLOSER_OF and not (token in _CLOSERS and last and last.end == position):
             if (

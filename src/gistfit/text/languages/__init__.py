@@ -38,7 +38,7 @@ _NUMBER_AND_STOP = re.compile(r"(?<![\w.,:])(?:(?P<before>\w{1,9})\s)?\d\d?\.(?=
 _LETTER = "\u01c2"  # It has no case, and is not the letter that masks a placeholder.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     """The words of one language, or of several that a text could equally be in."""
 
@@ -94,8 +94,13 @@ class Lexicon:
         return match[0][:-1] + _LETTER if is_ordinal else match[0]
 
     def _evidence(self, sample: str, words: list[str]) -> int:
-        spaced = sum(" " in each and each in sample for each in self.leading)  # Such as "z. B."
+        spaced = sum(map(sample.__contains__, self._spaced_abbreviations))
         return spaced + sum(map(self.function_words.__contains__, words))
+
+    @cached_property
+    def _spaced_abbreviations(self) -> list[str]:
+        """Such as "z. B."."""
+        return [each for each in self.leading if " " in each]
 
     @cached_property
     def _abbreviations(self) -> re.Pattern[str]:
@@ -110,13 +115,20 @@ class Lexicon:
         )
 
 
+NO_LEXICON = Lexicon()
+
+
 def likeliest_lexicon(sample: str) -> Lexicon:
     """Return the language with the most function words here. It is empty if English has as many."""
     words = _WORD.findall(sample.lower())
+    english = sum(map(FUNCTION_WORDS.__contains__, words))
+    # All the languages together seldom match English in an English text, and then no one can.
+    if _merged(lexicons())._evidence(sample, words) <= english:
+        return NO_LEXICON
     counts = {lexicon: lexicon._evidence(sample, words) for lexicon in lexicons()}
     most = max(counts.values())
-    if most <= sum(map(FUNCTION_WORDS.__contains__, words)):
-        return Lexicon()
+    if most <= english:
+        return NO_LEXICON
     return _merged(tuple(lexicon for lexicon, count in counts.items() if count == most))
 
 
