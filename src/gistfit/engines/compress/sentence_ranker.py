@@ -2,25 +2,22 @@
 
 import io
 import math
-import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from gistfit.engines.compress.passage import STYLES
+from gistfit.engines.compress.term_table import TermTable
 from gistfit.options import Style
 from gistfit.runtime.folder import ModelFolder
 from gistfit.runtime.graphs import PieceTable
 from gistfit.runtime.pieces import Floats
-from gistfit.text.function_words import is_function_word
 from gistfit.text.source import Source
 
 SENTENCE_RANKER = "picker.npz"
 TRAIT_COUNT, PLACE_TRAIT = 16, 4  # The second is the index of "log of place".
-_TERM = re.compile(r"\w+")
-_DIGITS = re.compile(r"\d+")
 _BLOCK = 2048
 _READ_CHARACTERS = 300
 # Logs and listings repeat a few templates; prose, which the weights learnt from, seldom does.
@@ -36,69 +33,87 @@ class SentenceRanker:
 
     def scores(self, source: Source) -> dict[Style, Floats]:
         """Return how much each sentence has to give to a summary, as a logit for each style."""
-        weights, blocks = self._weights, []
-        for features in sentence_features(source, self._pieces):
+        weights, terms, blocks = self._weights, TermTable(source), []
+        for features in sentence_features(source, self._pieces, terms):
             hidden = np.maximum(features @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
             direct = features[:, :TRAIT_COUNT] @ weights["direct.weight"].T
             blocks.append(hidden @ weights["out.weight"].T + direct)
-        scores = np.concatenate(blocks) - _ROUTINE_PRICE * _routine_shares(source)[:, None]
+        scores = np.concatenate(blocks) - _ROUTINE_PRICE * _routine_shares(terms)[:, None]
         return dict(zip(STYLES, scores.T, strict=True))
 
 
-def content_terms(line: str) -> set[str]:
-    return {term[:6] for term in _TERM.findall(line.lower()) if not is_function_word(term)}
-
-
-def sentence_features(source: Source, pieces: PieceTable) -> Iterator[Floats]:
+def sentence_features(
+    source: Source, pieces: PieceTable, terms: TermTable | None = None
+) -> Iterator[Floats]:
     """Yield arrays [sentences, traits + width], a block at a time so that memory stays small."""
-    sentences, text = source.sentences, source.text
-    counts = Counter(term for s in sentences for term in content_terms(text[s.start : s.end]))
-    opening = content_terms(text[:_READ_CHARACTERS])
-    seen: set[str] = set()
-    for first in range(0, len(sentences), _BLOCK):
-        rows = []
-        for number, sentence in enumerate(sentences[first : first + _BLOCK], first):
-            line = text[sentence.start : sentence.end]
-            terms = content_terms(line)
-            size = len(terms) + 2
-            ties = [math.log(counts[term]) / math.log(len(sentences) + 1) for term in terms]
-            traits = {  # The weights know them by this order.
-                "is first": number == 0,
-                "is second": number == 1,
-                "is third": number == 2,
-                "is last": number == len(sentences) - 1,
-                "log of place": math.log1p(min(number, 50)) / 2,
-                "log of offset": math.log1p(min(sentence.start, 6000) / 100) / 2,
-                "share of sentences before": number / len(sentences),
-                "log of sentence count": math.log(min(len(sentences), 60)) / 3,
-                "log of length": math.log1p(min(len(line), _READ_CHARACTERS) / 20),
-                "is short": len(line) < 40,
-                "opens a line": sentence.opens_line,
-                "mean tie": 4 * sum(ties) / size,
-                "log of all ties": math.log1p(sum(ties)),
-                "share of new terms": len(terms - seen) / size,
-                "share of opening terms": len(terms & opening) / size,
-                "share of capitals": sum(word[0].isupper() for word in line.split()[1:])
-                / (size + 4),
-            }
-            seen |= terms
-            ids = np.array(pieces.tokenizer.encode(line[:_READ_CHARACTERS]).ids)
-            meaning = pieces.vectors(ids).sum(axis=0) * (3 / math.sqrt(len(ids)))
-            rows.append(np.concatenate([np.array([*traits.values()], np.float32), meaning]))
-        yield np.stack(rows)
+    traits = _traits(source, terms or TermTable(source))
+    for first in range(0, len(traits), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        lines = [source.text[s.start : s.end][:_READ_CHARACTERS] for s in source.sentences[block]]
+        yield np.concatenate([traits[block], _meanings(lines, pieces)], axis=1)
 
 
-def _routine_shares(source: Source) -> Floats:
+def _traits(source: Source, terms: TermTable) -> Floats:
+    """Return the array [sentences, traits]."""
+    text, sentences, count = source.text, source.sentences, len(source.sentences)
+    number = np.arange(count)
+    starts, ends, opens_line, _ = np.array(sentences, np.int64).reshape(-1, 4).T
+    lines = (text[sentence.start : sentence.end] for sentence in sentences)
+    capitals = [sum([word[0].isupper() for word in line.split()[1:]]) for line in lines]
+
+    sentence_of, term = terms.content()
+    opening = terms.content_of(text[:_READ_CHARACTERS])
+    _, firsts, holders = np.unique(term, return_index=True, return_counts=True)
+    ties = np.bincount(sentence_of, np.log(holders)[term], count) / math.log(max(count, 1) + 1)
+    size = terms.by_sentence(sentence_of) + 2
+    traits = {  # The weights know them by this order.
+        "is first": number == 0,
+        "is second": number == 1,
+        "is third": number == 2,
+        "is last": number == count - 1,
+        "log of place": np.log1p(np.minimum(number, 50)) / 2,
+        "log of offset": np.log1p(np.minimum(starts, 6000) / 100) / 2,
+        "share of sentences before": number / count,
+        "log of sentence count": np.log(np.full(count, min(count, 60))) / 3,
+        "log of length": np.log1p(np.minimum(ends - starts, _READ_CHARACTERS) / 20),
+        "is short": ends - starts < 40,
+        "opens a line": opens_line,
+        "mean tie": 4 * ties / size,
+        "log of all ties": np.log1p(ties),
+        "share of new terms": terms.by_sentence(sentence_of[firsts]) / size,
+        "share of opening terms": terms.by_sentence(sentence_of[np.isin(term, opening)]) / size,
+        "share of capitals": capitals / (size + 4),
+    }
+    return np.array([*traits.values()], np.float32).T
+
+
+def _meanings(lines: list[str], pieces: PieceTable) -> Floats:
+    """Return the scaled sum [lines, width] of each line's pieces."""
+    words = [line.split(" ") for line in lines]
+    distinct = [*dict.fromkeys(chain.from_iterable(words))]
+    ids, bounds = _pieces_of(distinct, pieces.tokenizer)
+    used, rows = np.unique([*pieces.tokenizer.encode("").ids, *ids], return_inverse=True)
+    vectors, (start, end, *inner) = pieces.vectors(used), rows.tolist()
+    rows_of = {word: inner[a:b] for word, (a, b) in zip(distinct, pairwise(bounds), strict=True)}
+    spelt = ([start, *chain.from_iterable(map(rows_of.__getitem__, line)), end] for line in words)
+    return np.array([vectors.take(each, 0).sum(0) * (3 / math.sqrt(len(each))) for each in spelt])
+
+
+def _pieces_of(words: list[str], tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
+    """Return the pieces of these words, and the bounds of each word's among them.
+
+    The tokenizer is the slowest step, and is quickest on one string that has each word once.
+    """
+    encoding = tokenizer.encode(" ".join(words), add_special_tokens=False)
+    word_ends = np.cumsum([len(word) + 1 for word in words])
+    piece_ends = [end for _, end in encoding.offsets]
+    return encoding.ids, [0, *np.searchsorted(piece_ends, word_ends).tolist()]
+
+
+def _routine_shares(terms: TermTable) -> Floats:
     """Return, for each sentence, how far its word pairs are ones that many sentences share."""
-
-    def word_pairs(start: int, end: int) -> set[int]:
-        terms = _TERM.findall(_DIGITS.sub("0", source.text[start:end].lower()))
-        return set(map(hash, pairwise(terms)))
-
-    counts = Counter(pair for s in source.sentences for pair in word_pairs(s.start, s.end))
-    shares = [
-        sum(counts[pair] >= _ROUTINE_REPEATS for pair in pairs) / max(len(pairs), 1)
-        for pairs in (word_pairs(s.start, s.end) for s in source.sentences)
-    ]
-    routine: Floats = np.clip(2 * np.array(shares, np.float32) - 0.8, 0, 1)
+    sentence_of, pair = terms.pairs()
+    common = sentence_of[np.bincount(pair)[pair] >= _ROUTINE_REPEATS]
+    shares = terms.by_sentence(common) / np.maximum(terms.by_sentence(sentence_of), 1)
+    routine: Floats = np.clip(2 * shares.astype(np.float32) - 0.8, 0, 1)
     return routine

@@ -6,7 +6,7 @@ import numpy as np
 
 from gistfit.engines.base import Candidate
 from gistfit.engines.compress.passage import MAX_WORDS
-from gistfit.engines.compress.sentence_ranker import content_terms
+from gistfit.engines.compress.term_table import content_terms
 from gistfit.limits.budget import Budget
 from gistfit.options import Style
 from gistfit.runtime.pieces import Floats

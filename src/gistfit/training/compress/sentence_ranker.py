@@ -14,9 +14,9 @@ from gistfit.engines.compress.passage import STYLES
 from gistfit.engines.compress.sentence_ranker import (
     PLACE_TRAIT,
     TRAIT_COUNT,
-    content_terms,
     sentence_features,
 )
+from gistfit.engines.compress.term_table import content_terms
 from gistfit.files.pairs import Pair
 from gistfit.runtime.graphs import PieceTable
 from gistfit.text.source import Source
