@@ -1,19 +1,33 @@
 """The room that an engine may fill."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import call
+from typing import NamedTuple, Protocol, TypeVar, cast
 
 from gistfit.caching import cached_property
 from gistfit.limits.editorial import Refusal
 from gistfit.limits.units import CHARS, Unit, amount
 
+Answer = TypeVar("Answer")
+
 _SAMPLE = 2000
+_REMEMBERED = 1024
 
 
 class Limit(NamedTuple):
     unit: Unit
     most: int
+
+
+class _Recall(Protocol):
+    def __call__(self, function: Callable[[str], Answer], text: str, /) -> Answer:
+        """Return `function(text)`, which is computed only if it was not asked for lately."""
+
+
+def _new_recall() -> _Recall:
+    return cast(_Recall, lru_cache(_REMEMBERED)(call))
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,8 @@ class Budget:
     lay_out: Callable[[str], str] = str  # For the whole.
     guide: Limit | None = None  # By default, `limit` and `unit`.
     refuses: tuple[Refusal, ...] = ()  # Editorial rules. A text that breaks one still fits.
+    # The budgets that `replace` makes share this, as a ladder counts the same texts at each limit.
+    _recall: _Recall = field(default_factory=_new_recall, compare=False, repr=False)
 
     @cached_property
     def lengths(self) -> tuple[Limit, ...]:
@@ -50,28 +66,38 @@ class Budget:
 
     def finish(self, text: str) -> str:
         """What is sent."""
-        return self.lay_out(self.prefix + self.respell(text) + self.suffix)
+        return self._recall(self.lay_out, self.prefix + self.respelt(text) + self.suffix)
+
+    def respelt(self, text: str) -> str:
+        return self._recall(self.respell, text)
+
+    def count(self, text: str) -> float:
+        """The text's own length, with no affixes and no rounding."""
+        return self._recall(self.unit.count, text)
 
     def measure(self, text: str) -> int:
-        return self.unit.measure(self.finish(text))
+        return self._recall(self.unit.measure, self.finish(text))
 
     def fits(self, text: str) -> bool:
         return self.holds(self.finish(text))
 
     def holds(self, finished: str) -> bool:
-        return all(unit.measure(finished) <= most for unit, most in self.limits)
+        for unit, most in self.limits:  # noqa: SIM110  A generator would take twice the time.
+            if self._recall(unit.measure, finished) > most:
+                return False
+        return True
 
     def is_reached(self, text: str) -> bool:
         unit = self.minimum_unit or self.unit
-        return not self.minimum or unit.measure(self.finish(text)) >= self.minimum
+        return not self.minimum or self._recall(unit.measure, self.finish(text)) >= self.minimum
 
-    @property
+    @cached_property
     def steering(self) -> Limit:
         return self.guide or self.limits[0]
 
     def cost(self, piece: str) -> int:
         """The steps that a mark, or a word with its space before it, adds to a text."""
-        return self.steering.unit.cost(self.respell(piece))
+        return self._recall(self.steering.unit.cost, self.respelt(piece))
 
     @cached_property
     def room(self) -> int:
@@ -82,25 +108,29 @@ class Budget:
     def least(self) -> int:
         """About the cost at which a text reaches the minimum."""
         unit, guide = self.minimum_unit or self.unit, self.steering.unit
-        return self._steps(self.minimum * (guide.density() / unit.density())) if self.minimum else 0
+        return (
+            self._steps(self.minimum * (guide.usual_density / unit.usual_density))
+            if self.minimum
+            else 0
+        )
 
     def steps_for(self, characters: int) -> int:
         """About the cost of this many characters of English."""
         unit = self.steering.unit
-        return round(characters * unit.density() / unit.step)
+        return round(characters * unit.usual_density / unit.step)
 
     def characters(self, text: str) -> int:
         """About how many characters of a text like this one fit between the affixes."""
         return self.characters_within(self.steering, text)
 
     def characters_within(self, limit: Limit, text: str) -> int:
-        unit, sample = limit.unit, self.respell(text[:_SAMPLE])
-        left = limit.most - unit.count(self.prefix + self.suffix)
+        unit, sample = limit.unit, self.respelt(text[:_SAMPLE])
+        left = limit.most - self._recall(unit.count, self.prefix + self.suffix)
         # A character that the guide prices out says nothing about the rest.
-        density = min(unit.density(sample or "a"), 8 * unit.density())
+        density = min(self._recall(unit.density, sample or "a"), 8 * unit.usual_density)
         return max(1, int(left / density))
 
     def _steps(self, length: float) -> int:
         unit = self.steering.unit
-        left = length - unit.count(self.prefix + "a" + self.suffix)
-        return max(0, int(left / unit.step) + unit.cost(" a"))
+        left = length - self._recall(unit.count, self.prefix + "a" + self.suffix)
+        return max(0, int(left / unit.step) + self._recall(unit.cost, " a"))

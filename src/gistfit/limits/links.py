@@ -22,6 +22,7 @@ _IN_HOST = (
     r"[^\x00-,./:-@\[-^`{-\x7f\s\u061c\u180e\u200e\u200f\u202a-\u202e\u2066-\u2069"
     r"\ufeff\ufffe\uffff]"
 )
+_DOT_IN_HOST = re.compile(r"\.\S")  # Every link has one, and it is far quicker to look for.
 _PUNYCODE = re.compile(r"xn--[a-z0-9-]+", re.IGNORECASE)
 _RUNS_ON = re.compile(r"[a-zA-Z0-9@+-]")
 _SHORT_LINK = re.compile(r"https?://t\.co/([a-z0-9]+)", re.IGNORECASE)
@@ -83,7 +84,8 @@ MASTODON = Grammar(
 def between_links(text: str, grammar: Grammar) -> Iterator[str]:
     """Yield the runs of text around the links, which are one more than the links."""
     done = place = 0
-    while found := grammar.host().search(text, place):
+    may_have_links = _DOT_IN_HOST.search(text)
+    while may_have_links and (found := grammar.host().search(text, place)):
         start, place, scheme = *found.span(), found["scheme"]
         host_end = _host_end(text, *found.span("host" if scheme else "bare"))
         if not (rest := host_end and grammar.rest().match(text, host_end)):

@@ -1,21 +1,24 @@
 """Counts that need no destination's rules."""
 
 import json
+import re
 import unicodedata
 from functools import cache
 from pathlib import Path
 
 from gistfit.text.patterns import on_first_use
-from gistfit.text.scripts import UNSPACED
+from gistfit.text.scripts import UNSPACED, has_unspaced
 
 _WORD = on_first_use(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _EMOJI_EMS = 1.25
 # At each flag, \X counts back to the first of the run. A flag before another needs no count.
 _GRAPHEME = r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X"
+# Latin letters, dashes and quotation marks are each a grapheme, unless something else is near.
+_MAY_JOIN = re.compile(r"[^\x00-\x0c\x0e-\u02ff\u2010-\u2027\u20ac]")
 
 
 def graphemes(text: str) -> list[str]:
-    if text.isascii() and "\r" not in text:
+    if (text.isascii() and "\r" not in text) or not _MAY_JOIN.search(text):
         return list(text)
     import regex  # Slow to import, and seldom needed.
 
@@ -36,7 +39,7 @@ def count_utf16(text: str) -> int:
 
 def count_words(text: str) -> int:
     """As a word processor counts: each Chinese or Japanese character is a word."""
-    return len(_WORD().findall(text))
+    return len(_WORD().findall(text) if has_unspaced(text) else text.split())
 
 
 def count_cells(text: str) -> int:
@@ -49,13 +52,15 @@ def count_cells(text: str) -> int:
 
 
 def count_double_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return len(text) + sum(unicodedata.east_asian_width(each) in ("W", "F") for each in text)
 
 
 def count_pixels(text: str, font_size: float) -> float:
     """In Arial, without kerning. What the font lacks is taken to be square."""
     widths, text = _widths(), unicodedata.normalize("NFC", text)
-    return font_size * sum(widths.get(each) or _ems(each) for each in graphemes(text))
+    return font_size * sum([widths.get(each) or _ems(each) for each in graphemes(text)])
 
 
 def _ems(grapheme: str) -> float:

@@ -58,6 +58,8 @@ def _without_server(mention: re.Match[str]) -> str:
 
 
 def _weight(text: str) -> int:
+    if text.isascii():
+        return len(text)
     weight = done = 0
     while opening := _MAY_OPEN_EMOJI().search(text, done):
         start = opening.start()

@@ -27,15 +27,19 @@ class Unit:
     def measure(self, text: str) -> int:
         return math.ceil(self.count(text) - _ROUNDING)
 
-    def density(self, text: str = _TYPICAL) -> float:
+    def density(self, text: str) -> float:
         """Units for each character of a text like this one."""
         return max(self.count(text) - self.count(""), _ROUNDING) / len(text)
 
     @cached_property
+    def usual_density(self) -> float:
+        return self.density(_TYPICAL)
+
+    @cached_property
     def step(self) -> float:
         """A search counts in whole steps. In a fine unit such as pixels, a step is several."""
-        is_coarse = self.density() <= _STEPS_PER_CHARACTER and self.count(_TYPICAL) % 1 == 0
-        return 1 if is_coarse else self.density() / _STEPS_PER_CHARACTER
+        is_coarse = self.usual_density <= _STEPS_PER_CHARACTER and self.count(_TYPICAL) % 1 == 0
+        return 1 if is_coarse else self.usual_density / _STEPS_PER_CHARACTER
 
     def cost(self, piece: str) -> int:
         """The steps that a mark, or a word with its space, adds after another word."""

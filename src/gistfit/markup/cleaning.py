@@ -15,7 +15,8 @@ Markup = Literal["auto", "html", "markdown", "none"]
 Stripped = Literal["html", "markdown", "none"]
 
 _MARKUPS = get_args(Markup)
-_MAYBE_MARKDOWN = ("](", "**", "# ", "```", "~~")
+_BLOCK_MARKS = ("# ", "```", "~~")
+_MAYBE_MARKDOWN = ("](", "**", *_BLOCK_MARKS)
 _MARKDOWN_BLOCK = re.compile(
     r"""
       ^\#{2,6}\ +[^\s\#]
@@ -25,11 +26,12 @@ _MARKDOWN_BLOCK = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+# Each choice opens with a plain character, to which a search can skip.
 _MARKDOWN_INLINE = re.compile(
     r"""
-      (?<![\w\]])\[[^\[\]]*\]\((?=[^\s()]*[./\#])[^\s()]+(?:[()]|\ ")  # not a[i](x) or [sic](1)
-    | (?<![\w~])~~[$£€]?\d[^~\n]*(?<!\s)~~(?![\w~])  # a struck-out price
-    | (?<![\w*])\*\*[^\s*/][^*\n]*(?<!\s)\*\*(?![\w*])
+      \[(?<![\w\]]\[)[^\[\]]*\]\((?=[^\s()]*[./\#])[^\s()]+(?:[()]|\ ")  # not a[i](x) or [sic](1)
+    | ~(?<![\w~]~)~[$£€]?\d[^~\n]*(?<!\s)~~(?![\w~])  # a struck-out price
+    | \*(?<![\w*]\*)\*[^\s*/][^*\n]*(?<!\s)\*\*(?![\w*])
     """,
     re.VERBOSE,
 )
@@ -123,7 +125,8 @@ def _strip(source: Traced, kind: Stripped, *, is_auto: bool) -> Traced:
 def _detect(text: str, *, is_post: bool = False) -> Stripped:
     maybe_markdown = any(mark in text for mark in _MAYBE_MARKDOWN)
     prose = outside_code(text) if maybe_markdown else text
-    has_outline = maybe_markdown and _MARKDOWN_BLOCK.search(text)
+    may_have_outline = maybe_markdown and any(mark in text for mark in _BLOCK_MARKS)
+    has_outline = may_have_outline and _MARKDOWN_BLOCK.search(text)
     is_markdown = has_outline or (maybe_markdown and _MARKDOWN_INLINE.search(prose))
     if "<" in prose:
         from gistfit.markup.tags import has_blocks, has_html

@@ -11,6 +11,8 @@ _LONGEST_AFFIX = 1000
 
 def is_only_name(text: str, prefix: str, suffix: str) -> bool:
     """Return whether the text is just an affix's name, as a home page's title often is."""
+    if not (prefix or suffix):
+        return False
     names = _PREFIX.fullmatch(prefix), _SUFFIX.fullmatch(suffix)
     return any(name and name[1].casefold() == text.strip().casefold() for name in names)
 

@@ -93,7 +93,7 @@ def _encodings(budget: Budget, most: int, text: str) -> list[Limit]:
     plain = Limit(GSM, min(most, sms.capacity(parts)))
     if sms.encoding_of(budget.prefix + budget.suffix) == "UCS-2":
         return [wide]
-    return [plain] if sms.encoding_of(budget.respell(text)) == "GSM-7" else [wide, plain]
+    return [plain] if sms.encoding_of(budget.respelt(text)) == "GSM-7" else [wide, plain]
 
 
 def _lengths(most: int | None, options: Options) -> list[Limit]:

@@ -34,7 +34,8 @@ def repeats_itself(line: str) -> bool:
 
 def without_unpaired(line: str) -> str:
     """`line` less each bracket or double quotation mark that lacks its partner."""
-    unpaired = _unpaired(line)
+    if not (unpaired := _unpaired(line)):
+        return line.strip()
     return _PAIRED.sub(lambda mark: "" if mark.start() in unpaired else mark[0], line).strip()
 
 

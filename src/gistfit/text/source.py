@@ -54,6 +54,13 @@ class Source:
         finding: Finding = self._found[find, sentence]
         return finding
 
+    def found_in_line(self, find: Callable[[str], Finding], sentence: Sentence) -> Finding:
+        """What `find` makes of a sentence's `line`. It runs once, however many limits ask."""
+        if (find, sentence) not in self._found:
+            self._found[find, sentence] = find(self.line(sentence))
+        finding: Finding = self._found[find, sentence]
+        return finding
+
     @cached_property
     def has_content(self) -> bool:
         """Whether there is more than spacing, punctuation and page numbers."""

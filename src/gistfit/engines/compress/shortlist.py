@@ -1,6 +1,6 @@
 """Choosing sentences by score: a shortlist for the link scorer, or a summary of whole ones."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -79,11 +79,11 @@ def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate
                 break
             if sentence.is_part and not is_unpunctuated:
                 continue
-            line = without_unpaired(source.line(sentence))
+            line = source.found_in_line(without_unpaired, sentence)
             cost = budget.cost(" " + line)
             if used + cost > budget.room or line in written or line.endswith((":", ",", ";", "：")):
                 continue
-            terms = content_terms(line)
+            terms = source.found_in_line(_terms_as_written, sentence)
             if terms and (not wants_news or _adds_to(said, terms)):
                 lines[sentence] = line
                 written.add(line)
@@ -96,8 +96,13 @@ def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate
     return Candidate(join_lines([lines[s] for s in chosen]), tuple(s[:2] for s in chosen))
 
 
-def _best_first(scores: Floats) -> Iterator[int]:
-    return map(int, np.argsort(-scores, kind="stable"))
+def _terms_as_written(line: str) -> set[str]:
+    return content_terms(without_unpaired(line))
+
+
+def _best_first(scores: Floats) -> list[int]:
+    order: list[int] = np.argsort(-scores, kind="stable").tolist()
+    return order
 
 
 def _adds_to(said: set[str], terms: set[str]) -> bool:

@@ -6,7 +6,6 @@ Each step shortens or drops the sentence that loses least for the room that it f
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from gistfit.engines.base import Candidate
@@ -68,13 +67,10 @@ class Trimmer:
         choice = {piece: Version(piece.text + piece.tail) for piece in self._pieces}
         if not budget.fits(text := _written(choice) + ending):
             versions = self._versions(budget, max(1, budget.measure(text) - budget.limit))
-            search = partial(self._search, choice, versions, budget, ending)
-            if not (first := search(None)):
+            choices = list(self._searches(choice, versions, budget, ending, retries))
+            if not choices:
                 return None
-            # One large drop can look cheapest at each step, though several small ones lose less.
-            dropped = sorted((p for p in first if not first[p].text), key=lambda p: -first[p].loss)
-            others = filter(None, map(search, dropped[:retries]))
-            choice = min([first, *others], key=lambda each: sum(v.loss for v in each.values()))
+            choice = min(choices, key=lambda each: sum(v.loss for v in each.values()))
         for piece, version in choice.items():  # The user's own engine has the last word.
             own = version.room and self._version(piece, version.room, is_trial=False)
             if own and budget.fits(_written(choice | {piece: own}) + ending):
@@ -83,31 +79,40 @@ class Trimmer:
         parts = [version.draft for version in choice.values() if version.draft]
         return combined(Draft(Candidate(_written(choice) + ending, spans)), parts)
 
-    def _search(
-        self, whole: Choice, versions: Versions, budget: Budget, ending: str, held: Piece | None
-    ) -> Choice | None:
-        """Return a choice that fits and has the piece `held`, if these steps lead to one."""
-        choice = whole
-        while not budget.fits(text := _written(choice) + ending):
+    def _searches(
+        self, whole: Choice, versions: Versions, budget: Budget, ending: str, retries: int
+    ) -> Iterator[Choice]:
+        """Yield the choice of the first search and of each retry, if they find one that fits."""
+        if not (path := self._path(whole, versions, budget, ending, held=None)):
+            return
+        first = _refilled(path[-1], whole, versions, budget, ending)
+        yield first
+        # One large drop can look cheapest at each step, though several small ones lose less.
+        dropped = sorted((p for p in first if not first[p].text), key=lambda p: -first[p].loss)
+        for held in dropped[:retries]:
+            # Up to the step that dropped this piece, a retry would take the same ones.
+            fork = next((choice for choice in reversed(path) if choice[held].text), whole)
+            if other := self._path(fork, versions, budget, ending, held):
+                yield _refilled(other[-1], whole, versions, budget, ending)
+
+    def _path(
+        self, start: Choice, versions: Versions, budget: Budget, ending: str, held: Piece | None
+    ) -> list[Choice]:
+        """Return the choices on the way to one that fits and has `held`, or none if none does."""
+        path = [start]
+        while not budget.fits(text := _written(path[-1]) + ending):
             over = max(1, budget.measure(text) - budget.limit)
-            steps = self._steps(choice, versions, budget, over, held)
+            steps = self._steps(path[-1], versions, budget, over, held)
             if not (best := min(steps, key=lambda step: step[0], default=None)):
-                return None
-            choice = choice | best[1]
-        # A later step may have freed the room that an earlier one was taken for.
-        for piece in sorted(choice, key=lambda piece: -choice[piece].loss):
-            for version in sorted([whole[piece], *versions[piece]], key=lambda each: each.loss):
-                better = choice | {piece: version}
-                is_better = version.loss < choice[piece].loss and _stands(piece, better)
-                if is_better and budget.fits(_written(better) + ending):
-                    choice = better
-        return choice
+                return []
+            path.append(path[-1] | best[1])
+        return path
 
     def _steps(
         self, choice: Choice, versions: Versions, budget: Budget, over: int, held: Piece | None
     ) -> Iterator[tuple[float, Choice]]:
         """Yield each change that frees room, with what it loses for each unit that is needed."""
-        count = budget.unit.count
+        count = budget.count
         kept = sum(bool(version.text) for version in choice.values())
         for piece in (piece for piece in choice if choice[piece].text):
             changes = [{piece: version} for version in versions[piece]]
@@ -115,22 +120,23 @@ class Trimmer:
             if len(gone) < kept and not any(self._phrases[p] or p is held for p in gone):
                 changes.append({each: Version("", self._worth[each]) for each in gone})
             for change in changes:
-                freed = sum(count(choice[p].text) - count(new.text) for p, new in change.items())
-                lost = sum(new.loss - choice[p].loss for p, new in change.items())
+                freed = lost = 0.0
+                for each, new in change.items():
+                    freed += count(choice[each].text) - count(new.text)
+                    lost += new.loss - choice[each].loss
                 if freed > 0:
                     yield lost / min(freed, over), change
 
     def _going_with(self, piece: Piece, choice: Choice) -> list[Piece]:
-        gone = [piece]
+        gone, is_gone = [piece], {piece}
         for each in gone:
             for other in self._bound[each]:
-                is_left = any(choice[item].text and item not in gone for item in other.items)
-                if (
-                    other not in gone
-                    and choice[other].text
-                    and (each in other.needs or not is_left)
-                ):
+                if other in is_gone or not choice[other].text:
+                    continue
+                left = (item for item in other.items if choice[item].text and item not in is_gone)
+                if each in other.needs or not any(left):
                     gone.append(other)
+                    is_gone.add(other)
         return gone
 
     def _versions(self, budget: Budget, over: int) -> Versions:
@@ -172,6 +178,19 @@ def with_fewer_pieces(pieces: Sequence[Piece], spans: Sequence[Span]) -> list[Pi
     for piece in kept:
         kept += [other for other in piece.needs if other not in kept]
     return sorted(kept, key=lambda piece: piece.start)
+
+
+def _refilled(
+    choice: Choice, whole: Choice, versions: Versions, budget: Budget, ending: str
+) -> Choice:
+    """Return the choice with each step taken back whose room a later one has freed."""
+    for piece in sorted(choice, key=lambda piece: -choice[piece].loss):
+        for version in sorted([whole[piece], *versions[piece]], key=lambda each: each.loss):
+            if version.loss < choice[piece].loss:
+                better = choice | {piece: version}
+                if _stands(piece, better) and budget.fits(_written(better) + ending):
+                    choice = better
+    return choice
 
 
 def _stands(piece: Piece, choice: Choice) -> bool:
