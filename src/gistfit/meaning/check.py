@@ -19,7 +19,8 @@ def find_faults(source: Source, text: str, spans: Sequence[Span]) -> list[str]:
     sentences = source.sentences_under(spans)
     # The kept sentences nearly always settle a term, so a long source is seldom read again.
     evidence = [" ".join(source.text[each.start : each.end] for each in sentences), source.text]
-    faults = new_names(text, evidence) + wrong_quantities(text, evidence)
+    is_copied = text == evidence[0]
+    faults = [] if is_copied else new_names(text, evidence) + wrong_quantities(text, evidence)
     if spans:
         return faults + list(dict.fromkeys(_broken_ties(source, sentences, text, sorted(spans))))
     summary = Source(text)
@@ -29,13 +30,19 @@ def find_faults(source: Source, text: str, spans: Sequence[Span]) -> list[str]:
 def _broken_ties(
     source: Source, sentences: Sequence[Sentence], text: str, spans: Sequence[Span]
 ) -> Iterator[str]:
+    starts = [start for start, _ in spans]
+
+    def covers(start: int, end: int) -> bool:
+        index = bisect_right(starts, start) - 1
+        return index >= 0 and spans[index][1] >= end
+
     previous = None  # The last word that is kept of an earlier sentence.
     for sentence in sentences:
-        if _covers(spans, sentence.start, sentence.end):
+        if covers(sentence.start, sentence.end):
             previous = source.text[sentence.start : sentence.end].rpartition(" ")[2]
             continue
         words = source.words(sentence)
-        kept = {n: w.text for n, w in enumerate(words) if _covers(spans, w.start, w.start + 1)}
+        kept = {n: w.text for n, w in enumerate(words) if covers(w.start, w.start + 1)}
         said = {START: ""} | kept if previous is None else {EARLIER: previous} | kept
         for tie in ties_of(source, sentence):
             for before, after in pairwise([*said, LATER]):
@@ -52,8 +59,3 @@ def _is_reworded(word: str, text: str, source: Source, spans: Sequence[Span]) ->
     """Whether the summary has a form of `word` that no span gave it, as "denies" for "denied"."""
     copied = " ".join(source.text[start:end] for start, end in spans)
     return bool(content_stems(word) & content_stems(text) - content_stems(copied))
-
-
-def _covers(spans: Sequence[Span], start: int, end: int) -> bool:
-    index = bisect_right(spans, start, key=lambda span: span[0]) - 1
-    return index >= 0 and spans[index][1] >= end

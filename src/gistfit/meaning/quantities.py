@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _SPELLINGS = {
@@ -49,8 +50,10 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: value for value, word in enumerate(f"{_SMALL} {_TEENS}".split())}
 _VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SPELT = "|".join(_VALUES)
+_INITIALS = "".join(sorted({word[0] for word in _VALUES}))
 _QUANTITY = re.compile(
-    rf"""(?:(?P<currency>[$£€])\s?)?
+    rf"""(?=[$£€\d]|\b[{_INITIALS}])  # This only spares most places the rest.
+    (?:(?P<currency>[$£€])\s?)?
     (?: (?P<digits>\d+(?:[.,]\d+)*) | \b(?P<spelt>(?:{_SPELT})(?:-(?:{_SPELT}))?)\b )
     (?: [\s-]?(?P<first>{UNIT.pattern.replace(" ", "[ ]")})(?![^\W_])
         (?: \s(?P<second>dollars?|pounds?|euros?|years?|miles?)\b )? )?""",
@@ -82,6 +85,7 @@ def find_quantities(text: str) -> Iterator[Quantity]:
         yield Quantity(match[0], number, frozenset(units), not match["digits"])
 
 
+@lru_cache(maxsize=256)
 def _unit(spelling: str) -> str:
     key = spelling.lower()
     return next((name for name, pattern in _UNITS.items() if pattern.fullmatch(key)), key)

@@ -16,12 +16,14 @@ _LEAST_SHARED = 1 / 3
 
 def new_names(text: str, evidence: Sequence[str]) -> list[str]:
     """Capitalised words that no evidence has, unless only their place gave them the capital."""
-    words = list(_WORD.finditer(text))
-    names = {word[0].lower(): word for word in words if word[0][0].isupper()}
+    unknown = {word.lower() for word in _WORD.findall(text) if word[0].isupper()}
     for each in evidence:
-        if names:
-            for word in _WORD.finditer(each):
-                names.pop(word[0].lower(), None)
+        unknown.difference_update(map(str.lower, _WORD.findall(each)))
+        if not unknown:
+            return []
+    words = list(_WORD.finditer(text))
+    capitalised = {word[0].lower(): word for word in words if word[0][0].isupper()}
+    names = [word for key, word in capitalised.items() if key in unknown]
     is_title = all(word[0][0].isupper() for word in words if len(word[0]) > 4)
 
     def is_ordinary(word: re.Match[str]) -> bool:
@@ -29,7 +31,7 @@ def new_names(text: str, evidence: Sequence[str]) -> list[str]:
             return is_function_word(word[0]) and not word[0][1:].isupper()
         return not is_new_name(word[0], evidence[-1])
 
-    return [f'"{word[0]}" is not in the source' for word in names.values() if not is_ordinary(word)]
+    return [f'"{word[0]}" is not in the source' for word in names if not is_ordinary(word)]
 
 
 def wrong_quantities(text: str, evidence: Sequence[str]) -> list[str]:

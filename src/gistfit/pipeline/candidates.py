@@ -27,6 +27,7 @@ from gistfit.text.phrases import has_phrases
 from gistfit.text.scripts import join_lines
 from gistfit.text.source import Source
 
+FALLBACK = Keywords(engine=DEFAULT_ENGINE, model=None, weight=None)
 _MOST_CANDIDATES = 40
 
 
@@ -112,8 +113,7 @@ class Drafter:
             name = engine_spec(self._options).name
             reason = f"{name} reads only English, so {DEFAULT_ENGINE} was used"
         if name != DEFAULT_ENGINE:
-            fallback = Keywords(engine=DEFAULT_ENGINE, model=None, weight=None)
-            yield self._load(self._options.updated(fallback)), (reason,)
+            yield self._load(self._options.updated(FALLBACK)), (reason,)
 
     def _choose(self, engine: Engine, budget: Budget) -> Iterator[Candidate]:
         """Yield the first faithful candidate that fits, and then its variants.
@@ -168,5 +168,5 @@ class Drafter:
         return self._faults[said]
 
     def _with_faults(self, candidate: Candidate) -> Candidate:
-        faults = (f"{MISSTATEMENT}: {fault}" for fault in self._find_faults(candidate))
-        return candidate._replace(warnings=(*candidate.warnings, *faults))
+        faults = [f"{MISSTATEMENT}: {fault}" for fault in self._find_faults(candidate)]
+        return candidate._replace(warnings=(*candidate.warnings, *faults)) if faults else candidate

@@ -6,11 +6,10 @@ from dataclasses import replace
 from gistfit.caching import cached_property
 from gistfit.engines.base import Engine
 from gistfit.engines.loading import engine_spec
-from gistfit.engines.table import DEFAULT_ENGINE
 from gistfit.limits.budget import Budget
 from gistfit.limits.titles import title_and_body
 from gistfit.options import Keywords, Messages, Options, Style
-from gistfit.pipeline.candidates import Draft
+from gistfit.pipeline.candidates import FALLBACK, Draft
 from gistfit.pipeline.essentials import find_opening
 from gistfit.pipeline.forms.base import Form
 from gistfit.pipeline.forms.choosing import form_of, transcript
@@ -124,6 +123,6 @@ class FormedPipeline(Pipeline):
         largest = replace(budget, limit=max(budget.limit, self._largest.limit))
         if (key := (text, largest, style, is_stood_in)) not in self._passages:
             own = Keywords(markup="none", prefix="", suffix="", style=style)
-            own |= Keywords(engine=DEFAULT_ENGINE, model=None, weight=None) if is_stood_in else {}
+            own |= FALLBACK if is_stood_in else {}
             self._passages[key] = Passage(text, largest, self._options.updated(own), self._load)
         return self._passages[key]

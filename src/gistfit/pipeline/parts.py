@@ -35,6 +35,8 @@ class Part(NamedTuple):
     def attempt(
         self, way: Callable[[Drafter, Budget], Draft | None], budget: Budget
     ) -> Draft | None:
+        if not (self.opening or self.essentials) and self.ending is NO_ENDING:
+            return way(self.drafter, budget)
         if not self.leaves_room(budget):
             return None
         opening = budget.respell(" ".join(self.opening.split())) + " " * bool(self.opening)
