@@ -71,10 +71,6 @@ class Budget:
     def respelt(self, text: str) -> str:
         return self._recall(self.respell, text)
 
-    def count(self, text: str) -> float:
-        """The text's own length, with no affixes and no rounding."""
-        return self._recall(self.unit.count, text)
-
     def measure(self, text: str) -> int:
         return self._recall(self.unit.measure, self.finish(text))
 
@@ -97,7 +93,11 @@ class Budget:
 
     def cost(self, piece: str) -> int:
         """The steps that a mark, or a word with its space before it, adds to a text."""
-        return self._recall(self.steering.unit.cost, self.respelt(piece))
+        return self.steering.unit.cost(self.respell(piece))
+
+    def cost_of_line(self, line: str) -> int:
+        """The `cost` of a whole sentence after another, which is worth remembering."""
+        return self._recall(self.steering.unit.cost, self.respelt(" " + line))
 
     @cached_property
     def room(self) -> int:

@@ -15,12 +15,13 @@ from gistfit.options import Options
 from gistfit.pipeline.forms.outline import EMOJI
 from gistfit.result import How, Result, Span
 from gistfit.text.function_words import is_dangling
-from gistfit.text.scripts import is_unspaced
+from gistfit.text.scripts import has_unspaced, is_unspaced
 from gistfit.text.sentences import split_sentences
 from gistfit.text.size import check_text
 
 MOST_POSTS = 999
 _WORD = re.compile(r"\S+")
+_LETTER = re.compile(r"\w")
 _ORNAMENTS = re.compile(rf"(?:[ ]+(?:[{EMOJI}]+|#\w+|https?://\S+)(?!\S))*")
 _ENDING = re.compile(r"(?:\s++(?:#\w++|https?://\S++))++\Z")
 _LONGEST_ENDING = 300
@@ -83,13 +84,13 @@ def _breaks(text: str) -> dict[int, int]:
     """Return the kind of each place where a post may end, in order."""
     kinds = {}
     for word in _WORD.finditer(text):
-        if any(map(is_unspaced, word[0])) and "://" not in word[0]:
+        if has_unspaced(word[0]) and "://" not in word[0]:
             for end in accumulate(map(len, graphemes(word[0])), initial=word.start()):
                 if end > word.start() and is_unspaced(text[end - 1]):
                     is_clause = text[end - 1] in _CLAUSE_MARKS
                     kinds[end] = _CLAUSE if is_clause else _BETWEEN_WORDS
         is_clause = word[0].endswith(_CLAUSE_MARKS) or bool(_CLAUSE_OPENER.match(text, word.end()))
-        is_loose = is_dangling(word[0]) or word[0][-1].isdigit() or not re.search(r"\w", word[0])
+        is_loose = is_dangling(word[0]) or word[0][-1].isdigit() or not _LETTER.search(word[0])
         kinds[word.end()] = _CLAUSE if is_clause else _LOOSE if is_loose else _BETWEEN_WORDS
     for sentence in split_sentences(text):
         ornaments = _ORNAMENTS.match(text, sentence.end)

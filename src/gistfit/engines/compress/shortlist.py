@@ -80,7 +80,7 @@ def whole_sentences(source: Source, scores: Floats, budget: Budget) -> Candidate
             if sentence.is_part and not is_unpunctuated:
                 continue
             line = source.found_in_line(without_unpaired, sentence)
-            cost = budget.cost(" " + line)
+            cost = budget.cost_of_line(line)
             if used + cost > budget.room or line in written or line.endswith((":", ",", ";", "：")):
                 continue
             terms = source.found_in_line(_terms_as_written, sentence)

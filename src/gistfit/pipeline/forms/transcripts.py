@@ -62,9 +62,11 @@ class Transcript(Form):
         return draft._replace(candidate=draft.candidate._replace(warnings=warnings))
 
     def _trimmed(self, budget: Budget) -> Draft | None:
-        if len(self._pieces) > MOST_PIECES:
-            return None
-        return Trimmer(self._pieces, self._phrases, self._draft_passage).draft(budget)
+        return self._trimmer.draft(budget) if len(self._pieces) <= MOST_PIECES else None
+
+    @cached_property
+    def _trimmer(self) -> Trimmer:
+        return Trimmer(self._pieces, self._phrases, self._draft_passage)
 
     def _denied(self, budget: Budget) -> Draft | None:
         """Return the first corrected claim with the bare denial that follows it, as "he's not"."""
