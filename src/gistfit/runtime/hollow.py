@@ -5,7 +5,6 @@ low-rank factors to add to each matrix, as `down.MODULE` and `up.MODULE`.
 """
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +17,11 @@ from tokenizers import Tokenizer
 from gistfit.runtime.float_graph import TRANSPOSED, quantized_weight
 from gistfit.runtime.folder import CARD, GRAPH, ModelFolder, write_folder
 from gistfit.runtime.graphs import PIECE_TABLE, TOKENIZER, PieceTable
-from gistfit.runtime.hub.weights import HubModel, cached_folder, opened_files
+from gistfit.runtime.hub.weights import HubModel, opened_files
 from gistfit.runtime.reranking.adapter import read_adapter
 
 _BODY, _POSITIONS = "encoder.body.", "embeddings.position_embeddings.weight"
 _OTHER_SCRIPT = regex.compile(r"[^\p{Latin}\p{Common}\p{Inherited}µμ]")
-
-
-def filled_folder(hollow: ModelFolder, *, may_fetch: bool) -> ModelFolder | None:
-    """Return the whole folder from the cache. If it is not there, make it or return None."""
-    base = HubModel(hollow.settings["base"], hollow.settings["revision"])
-    write = partial(_fill, hollow, base) if may_fetch else None
-    path = cached_folder(base, write, hollow.fingerprint)
-    return ModelFolder(path) if path.exists() else None
 
 
 def hollow_files(whole: ModelFolder) -> dict[str, bytes]:
@@ -62,7 +53,8 @@ def latin_pieces(tokenizer: dict[str, Any]) -> tuple[Tokenizer, list[int]]:
     return Tokenizer.from_str(json.dumps(tokenizer | own)), kept
 
 
-def _fill(hollow: ModelFolder, base: HubModel, source: dict[str, Path], folder: Path) -> None:
+def fill(hollow: ModelFolder, base: HubModel, source: dict[str, Path], folder: Path) -> None:
+    """Write the whole folder, from the hollow one and the base's files."""
     files = {name: hollow.read(name) for name in hollow.names}
     model, adapter = onnx.load_from_string(files[GRAPH]), read_adapter(hollow)
     _, whole_tokenizer, tensors = opened_files(base, source)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 import gistfit
+from gistfit.collecting import collect_seldom
 from gistfit.errors import FitError, GistfitError, InputError
 from gistfit.options import Keywords, Messages
 from gistfit.server.faults import ServerError, log_fault
@@ -34,6 +35,7 @@ def _prepare(is_slow: bool) -> None:
     # A terminal or a service manager signals the whole group, and draining needs the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    collect_seldom()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if not is_slow:
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # Each core has a process of its own.

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gistfit.text.languages import Lexicon, lexicon_named, likeliest_lexicon
+from gistfit.text.languages import NO_LEXICON, Lexicon, lexicon_named, likeliest_lexicon
 
 ENGLISH = "en"
 _WORD = re.compile(r"(?<![\w/.@-])[^\W\d_]{3,30}(?![\w/@]|\.\w)")
@@ -24,7 +24,8 @@ def language_of(text: str) -> str:
     The identifier takes a second and 110 MB to load, so it is asked last.
     """
     sample = _sample(text)
-    if len(set(_WORD.findall(sample.lower()))) < _FEWEST_WORDS or _is_plainly_english(sample):
+    words = _WORD.findall(sample.lower())
+    if len(set(words)) < _FEWEST_WORDS or _is_plainly_english(sample, words):
         return ENGLISH
     chances: dict[str, float] = dict(_identifier().rank(sample.lower()))
     likeliest, by_function_words = next(iter(chances)), likeliest_lexicon(sample).codes
@@ -42,7 +43,9 @@ def lexicon_of(text: str) -> Lexicon:
     """Return the words of the text's language. There are none for English or an unknown one."""
     sample = _sample(text)
     lexicon = likeliest_lexicon(sample)
-    return Lexicon() if lexicon.codes and _is_plainly_english(sample) else lexicon
+    if lexicon.codes and _is_plainly_english(sample, _WORD.findall(sample.lower())):
+        return NO_LEXICON
+    return lexicon
 
 
 def _sample(text: str) -> str:
@@ -50,8 +53,7 @@ def _sample(text: str) -> str:
     return text[middle : middle + _SAMPLE]
 
 
-def _is_plainly_english(sample: str) -> bool:
-    words = _WORD.findall(sample.lower())
+def _is_plainly_english(sample: str, words: list[str]) -> bool:
     is_known = bool(words) and _known_share(words) > _SURELY_ENGLISH
     return is_known or _is_english_but_for_names(sample)
 

@@ -3,6 +3,7 @@
 import os
 import threading
 from functools import cache
+from pathlib import Path
 
 from gistfit.errors import ModelError
 from gistfit.extras import has_extra
@@ -24,10 +25,18 @@ def whole_folder() -> ModelFolder | None:
         return None
     import logging
 
-    from gistfit.runtime.hollow import filled_folder
+    from gistfit.runtime.hub.weights import HubModel, cached_folder
+
+    def write(source: dict[str, Path], folder: Path) -> None:
+        from gistfit.runtime.hollow import fill  # It imports onnx, which takes 0.4 s.
+
+        fill(hollow, base, source, folder)
 
     try:
-        return filled_folder(_hollow(), may_fetch=not _has_tried.is_set())
+        hollow = _hollow()
+        base = HubModel(hollow.settings["base"], hollow.settings["revision"])
+        path = cached_folder(base, None if _has_tried.is_set() else write, hollow.fingerprint)
+        return ModelFolder(path) if path.exists() else None
     except ModelError as error:
         _has_tried.set()
         logging.getLogger("gistfit").warning("no model for other languages: %s", error)
