@@ -135,7 +135,7 @@ class Reviews:
         job = partial(
             judging.plain, row["source"], json.loads(row["options"]).get("markup", "auto")
         )
-        (plain,) = await lane.run([job], request.is_disconnected)
+        (plain,) = await lane.run([job], request.state.is_gone)
         count = await to_thread(review.choices(body.name).count, row["line"])
         return Json(row | {"source": plain, "count": count})
 
@@ -146,7 +146,7 @@ class Reviews:
         options = choices.options() | json.loads(row["options"]) | review.engine(choices)
         job = partial(alternatives, row["source"], choices.max, options)
         lane = long_lane(self._lanes, choices.engine)
-        return Json((await lane.run([job], request.is_disconnected))[0])
+        return Json((await lane.run([job], request.state.is_gone))[0])
 
     async def edit(self, id: str, body: Edit) -> Json:
         review, run = await self._find(id)

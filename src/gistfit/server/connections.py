@@ -55,6 +55,11 @@ class _Connection(HttpToolsProtocol):
         if not self.transport.is_closing():
             super().data_received(data)
 
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        # Starlette's `is_disconnected` tells the same, for a tenth of a whole request's cost.
+        self.scope["state"]["is_gone"] = self.transport.is_closing
+
     def on_message_complete(self) -> None:
         super().on_message_complete()
         if not self.cycle.response_complete:  # A refusal can come before the body has.

@@ -1,7 +1,7 @@
 """Bounded queues that keep slow work out of the way of quick work."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from gistfit.server.faults import BusyError, GoneError
@@ -23,7 +23,7 @@ class Lane:
         self._turns = asyncio.Semaphore(width)
 
     async def run(
-        self, jobs: Sequence[Callable[[], Output]], is_gone: Callable[[], Awaitable[bool]]
+        self, jobs: Sequence[Callable[[], Output]], is_gone: Callable[[], bool]
     ) -> list[Output]:
         """The outputs of one request's jobs, in order."""
         if self.requests >= self._width + self._depth:
@@ -48,12 +48,9 @@ class Lane:
             raise errors[0]
         return [outputs[index] for index in range(len(jobs))]
 
-    async def _run(
-        self, job: Callable[[], Output], is_gone: Callable[[], Awaitable[bool]]
-    ) -> Output:
-        must_wait = self._turns.locked() or self._pool.is_busy()
+    async def _run(self, job: Callable[[], Output], is_gone: Callable[[], bool]) -> Output:
         async with self._turns, self._pool.lend() as worker:
-            if must_wait and await is_gone():
+            if is_gone():
                 raise GoneError("the client hung up")
             return await worker.run(job)
 

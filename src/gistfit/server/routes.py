@@ -77,7 +77,7 @@ class Api:
         runs = [[(text, next(left)) for text in run] for run in shares(engine, texts)]
         work = [partial(jobs.summarize, run, options) for run in runs]
         lane = self._lanes.choose(engine, texts)
-        done = chain.from_iterable(await lane.run(work, request.is_disconnected))
+        done = chain.from_iterable(await lane.run(work, request.state.is_gone))
         outcomes = [next(done) if isinstance(item, str) else _no_text(item) for item in items]
         for outcome in outcomes:
             self._tally(engine, outcome)
@@ -98,7 +98,7 @@ class Api:
         engine, options = self._choose(body, limits)
         job = partial(jobs.summarize, [(body.messages or [], limits[0])], options)
         lane = self._lanes.choose(engine, [str(body.messages)])
-        ((outcome,),) = await lane.run([job], request.is_disconnected)
+        ((outcome,),) = await lane.run([job], request.state.is_gone)
         self._tally(engine, outcome)
         if isinstance(outcome, GistfitError):
             raise outcome
@@ -173,5 +173,5 @@ def _no_text(item: object) -> InputError:
 
 
 async def _answer(lane: Lane, job: Callable[[], object], request: Request) -> Json:
-    (output,) = await lane.run([job], request.is_disconnected)
+    (output,) = await lane.run([job], request.state.is_gone)
     return Json(output)

@@ -65,9 +65,6 @@ class Pool:
         self._idle = list(self.workers)
         self._turns = asyncio.Semaphore(size)
 
-    def is_busy(self) -> bool:
-        return self._turns.locked()
-
     @asynccontextmanager
     async def lend(self) -> AsyncIterator[Worker]:
         async with self._turns:
