@@ -1,7 +1,6 @@
 """Counts that need no destination's rules."""
 
 import json
-import re
 import unicodedata
 from functools import cache
 from pathlib import Path
@@ -14,11 +13,11 @@ _EMOJI_EMS = 1.25
 # At each flag, \X counts back to the first of the run. A flag before another needs no count.
 _GRAPHEME = r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X"
 # Latin letters, dashes and quotation marks are each a grapheme, unless something else is near.
-_MAY_JOIN = re.compile(r"[^\x00-\x0c\x0e-\u02ff\u2010-\u2027\u20ac]")
+_MAY_JOIN = on_first_use(r"[^\x00-\x0c\x0e-\u02ff\u2010-\u2027\u20ac]")
 
 
 def graphemes(text: str) -> list[str]:
-    if (text.isascii() and "\r" not in text) or not _MAY_JOIN.search(text):
+    if (text.isascii() and "\r" not in text) or not _MAY_JOIN().search(text):
         return list(text)
     import regex  # Slow to import, and seldom needed.
 

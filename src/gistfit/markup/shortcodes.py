@@ -5,18 +5,19 @@ from collections.abc import Iterator
 
 from gistfit.markup.layout import BREAK, SPACE, settle_gaps
 from gistfit.markup.tracing import Edit, Traced
+from gistfit.text.patterns import on_first_use
 
-_SHORTCODE = re.compile(
+_SHORTCODE = on_first_use(
     r"""\[(?<!\[\[)(?P<closing>/?)(?P<name>[A-Za-z][\w-]{0,60})(?P<attributes>[\s=/][^\[\]]{0,4000}+)?\](?![(\]])
       | (?P<hugo>\{\{[<%][^{}]{1,1000}[>%]\}\})""",
     re.VERBOSE,
 )
-_PLUGIN = re.compile(
+_PLUGIN = on_first_use(
     r"(?:av|et_pb|fusion|ux|su|vc|wc|woocommerce|wp|wpb)_\w+"
     r"|contact-form-7|elementor-template|gravityform|wpforms"
 )
 # Logs have fields in brackets too, as in [client ip="10.0.0.1"], so the names must be the usual.
-_USUAL_ATTRIBUTE = re.compile(
+_USUAL_ATTRIBUTE = on_first_use(
     r"""\s(?:ids?|url|src|link|href|class|title|slug|sku|size|width|height|columns|category|limit
       |style|color|align|mp[34])=["'“”″]|\sids?=\d[\d,]*\Z""",
     re.VERBOSE,
@@ -31,7 +32,7 @@ def has_shortcodes(text: str) -> bool:
     if "[" not in text and "{{" not in text:
         return False
     opened: set[str] = set()
-    for code in _SHORTCODE.finditer(text):
+    for code in _SHORTCODE().finditer(text):
         if code["hugo"] or _is_certain(code) or (code["closing"] and _name(code) in opened):
             return True
         if not code["closing"]:
@@ -45,7 +46,7 @@ def strip_shortcodes(source: Traced) -> Traced:
 
 
 def _removals(text: str) -> Iterator[Edit]:
-    codes = list(_SHORTCODE.finditer(text))
+    codes = list(_SHORTCODE().finditer(text))
     closed = {_name(code) for code in codes if code["closing"]}
     last: re.Match[str] | None = None
     for code in codes:
@@ -55,7 +56,7 @@ def _removals(text: str) -> Iterator[Edit]:
         start, end = code.span()
         if last and code["closing"] and name in _NOT_PROSE and last["name"] == code["name"]:
             start = last.end()
-        if _PLUGIN.fullmatch(name) or _BLOCK.match(name):
+        if _PLUGIN().fullmatch(name) or _BLOCK.match(name):
             yield start, end, BREAK
         else:
             is_spaced = text[start - 1 : start] == " " == text[end : end + 1]
@@ -66,11 +67,11 @@ def _removals(text: str) -> Iterator[Edit]:
 
 def _is_certain(code: re.Match[str]) -> bool:
     attributes = code["attributes"] or ""
-    is_usual = attributes.endswith(" /") or _USUAL_ATTRIBUTE.search(attributes)
+    is_usual = attributes.endswith(" /") or _USUAL_ATTRIBUTE().search(attributes)
     around = code.string[code.start() - 1 : code.start()], code.string[code.end() : code.end() + 1]
     if around in (("\n", "\n"), ("\n", "")):  # It has a line to itself.
         is_usual = is_usual or "=" in attributes or code["name"] in _BARE
-    return bool(_PLUGIN.fullmatch(code["name"]) or (is_usual and code["name"].islower()))
+    return bool(_PLUGIN().fullmatch(code["name"]) or (is_usual and code["name"].islower()))
 
 
 def _name(code: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gistfit.meaning.tie import Tie, needed_before
+from gistfit.text.patterns import on_first_use
 from gistfit.text.words import Word
 
 _STATES = r"""(?:
@@ -21,7 +22,7 @@ DISCLOSURE = re.compile(
     r"(?<!\S)#(?:ad|ads|advert\w*|sponsored|gifted|affiliate|paid\w*|promo)\b", re.IGNORECASE
 )
 # A state in brackets, as a field's value or as the last word, or a sentence that gives it.
-LATE_MARKER = re.compile(
+_LATE_MARKER = on_first_use(
     rf"""(?<!\w) (?: (?<=[(\[]){_STATES}(?=[)\]][.!]?\s*$) | (?<=\[){_STATES}(?=\])
       | (?:(?<=status:[ ])|(?<=state:[ ])|(?<=status=)|(?<=state=)){_STATES}\b
       | (?<=[.!|–—-][ ])(?-i:(?=[A-Z]{{4}})){_STATES}(?=[.!]?\s*\Z) | (?<!\S)[#](?:test|drill)\b
@@ -30,6 +31,8 @@ LATE_MARKER = re.compile(
           | not[ ]an?[ ](?:real|actual)[ ](?:alert|alarm|emergency|incident) )(?=[.!,]|$) )""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+# Each choice above needs one of these, and this is far quicker to compile and to look for.
+_LATE_CUE = re.compile(r"[\[(#]|[A-Z]{4}|(?i:stat(?:us|e)[:=]|this (?:message )?(?:is|was) )")
 _LIGHT = re.compile(r"\s*([✅🟢]\ufe0f?|:white_check_mark:|:large_green_circle:)\s*")
 _TAG = re.compile(
     rf"""[^\w\s\[(<*#]{{0,4}}\s*
@@ -61,6 +64,12 @@ def opening_marker_end(text: str) -> int:
         is_topic = tag["label"] and states and states[-1].end() < len(said) and not said.isupper()
         end = position if tag["disclosure"] or (states and not is_topic) else end
     return end
+
+
+def late_markers(text: str) -> list[str]:
+    """Return each marker of state that does not open the text."""
+    found = _LATE_MARKER().finditer(text) if _LATE_CUE.search(text) else ()
+    return [marker[0] for marker in found]
 
 
 def marker_ties(words: Sequence[Word]) -> Iterator[Tie]:

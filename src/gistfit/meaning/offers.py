@@ -7,6 +7,7 @@ from gistfit.meaning.governors import clause_end
 from gistfit.meaning.quantities import is_number
 from gistfit.meaning.tie import Tie, needed_after, needed_before
 from gistfit.text.function_words import word_set
+from gistfit.text.patterns import on_first_use
 from gistfit.text.words import Word
 
 # These match a word between its neighbours, with "0" for any number. A search is several times as
@@ -48,7 +49,7 @@ _OPENING_OFFER = re.compile(
     r"|\bfree (?:delivery|shipping|entry|trial|gift|returns|parking))",
     re.IGNORECASE,
 )
-_SMALL_PRINT = re.compile(
+_SMALL_PRINT = on_first_use(
     r"""(?<=[.!*]\s)(?:(?:offer[ ])?(?:valid|applies|available)[ ](?:to|for|on)[ ])?
     (?P<terms> (?:[\w-]+[ ]){1,3}only | orders[ ](?:over|above)[ ]\S*\d
       | (?:excludes|excluding|excl\.|not[ ]valid[ ](?:on|with))(?:[ ][\w-]+){1,5}
@@ -61,8 +62,9 @@ _AMOUNT_REACH = 5  # A number this few words after a term is the term's own: "wh
 
 def small_print(text: str) -> list[str]:
     """Return the terms that stand in sentences of their own, in a text that opens with an offer."""
-    offer = _OPENING_OFFER.match(text)
-    return [found["terms"] for found in _SMALL_PRINT.finditer(text, offer.end())] if offer else []
+    if not (offer := _OPENING_OFFER.match(text)):
+        return []
+    return [found["terms"] for found in _SMALL_PRINT().finditer(text, offer.end())]
 
 
 def term_ties(words: Sequence[Word]) -> Iterator[Tie]:

@@ -40,7 +40,6 @@ _SPELLINGS = {
 # Each of these has one spelling.
 _SYMBOLS = r"[kmgt]i?b|[kmg]?(?:hz|wh?)|[cmn]m|[mµμ][gl]|mcg|[ck]?m[²³]"
 _SYMBOLS += r"|mph|km/h|[fqrt]ps|rpm|iops|[kmg]bps"
-_UNITS = {name: re.compile(spellings) for name, spellings in _SPELLINGS.items()}
 UNIT = re.compile("|".join([_SYMBOLS, *_SPELLINGS.values()]))
 SCALES = frozenset("percent hundred thousand million billion trillion".split())
 
@@ -88,4 +87,4 @@ def find_quantities(text: str) -> Iterator[Quantity]:
 @lru_cache(maxsize=256)
 def _unit(spelling: str) -> str:
     key = spelling.lower()
-    return next((name for name, pattern in _UNITS.items() if pattern.fullmatch(key)), key)
+    return next((name for name, each in _SPELLINGS.items() if re.fullmatch(each, key)), key)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gistfit.limits.destinations import Destination
-from gistfit.meaning.markers import DISCLOSURE, LATE_MARKER, opening_marker_end
+from gistfit.meaning.markers import DISCLOSURE, late_markers, opening_marker_end
 from gistfit.meaning.offers import small_print
+from gistfit.text.patterns import on_first_use
 from gistfit.text.phrases import phrase_pattern
 
 LONGEST_MESSAGE = 2000  # A longer text is a document, which may merely mention a code or a state.
@@ -30,7 +31,7 @@ _CODE_USE = "to (?:sign|log|verify|confirm|reset|finish|complete|continue)"
 # Each pattern of a code needs one of these. In lower case they are far quicker to look for.
 _CODE_CUE = re.compile(rf"code\b|password\b|pin\b|otp\b|number\b|reference\b|token\b|{_CODE_USE}")
 _CODES = [
-    re.compile(pattern, re.IGNORECASE)
+    on_first_use(pattern, re.IGNORECASE)
     for pattern in (
         rf"\b{_CODE_NAME}(?:(?:[^.!?\n]|\.\w){{0,80}}?(?:\bis\b|:))?\W{{1,4}}{_CODE}",
         rf"{_CODE} (?:is|as) (?:your|the) [^.!?\n]{{0,40}}?\b(?:(?:pass)?code|password|PIN|OTP)\b",
@@ -45,7 +46,7 @@ _AFTER_KEYWORD = (
     r"""(?-i:[ ][A-Z]{3,12})?\b["'”’]?(?:[ ]to[ ]\d{4,12})?(?:[ ](?:at[ ])?any[ ]?time)?"""
 )
 # STOP is an opt-out by itself, and another keyword only where the text says so.
-_OPT_OUT = re.compile(
+_OPT_OUT = on_first_use(
     rf"""(?:\bto[ ]{_LEAVE}[^.!?\n]{{0,30}}?,?[ ])?{_SEND}(?:stop(?:all)?|unsub\w*|opt-?out)
         {_AFTER_KEYWORD}(?:[ ](?:to|2)[ ]{_LEAVE})?
       | {_SEND}(?-i:[A-Z]{{1,12}}){_AFTER_KEYWORD}[ ](?:to|2)[ ]{_LEAVE_LIST}
@@ -98,15 +99,15 @@ def find_essentials(text: str, rules: Destination) -> list[Essential]:
         return []
     folded = text.casefold()
     # A text with several states lists several things, and no one state governs it.
-    states = {found[0].lower(): found[0] for found in LATE_MARKER.finditer(text)}
+    states = {state.lower(): state for state in late_markers(text)}
     essentials = [Essential(state) for state in states.values() if len(states) == 1]
-    codes = (pattern.search(text) for pattern in _CODES)
+    codes = (pattern().search(text) for pattern in _CODES)
     if _CODE_CUE.search(folded) and (code := next(filter(None, codes), None)):
         essentials.append(Essential(code["code"]))
     if "#" in text and (disclosure := DISCLOSURE.search(text)):
         essentials.append(Essential(disclosure[0]))
     essentials += [Essential(terms, share=0.75) for terms in small_print(text)]
-    opt_out = _OPT_OUT_CUE.search(folded) and _OPT_OUT.search(text)
+    opt_out = _OPT_OUT_CUE.search(folded) and _OPT_OUT().search(text)
     if opt_out and (rules.keeps_closing_link or _KEYWORD.search(opt_out[0])):
         essentials.append(Essential(opt_out[0], share=0.5))
         links = _LINK.findall(text, 0, opt_out.start()) if rules.keeps_closing_link else []

@@ -6,5 +6,5 @@ from functools import cache
 
 
 def on_first_use(pattern: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
-    """A wide range of characters takes milliseconds to compile, which every start would pay."""
+    """A long pattern, or a wide range of characters, takes milliseconds to compile."""
     return cache(lambda: re.compile(pattern, flags))

@@ -22,7 +22,7 @@ PLACEHOLDER = re.compile(
     """,
     re.VERBOSE,
 )
-_WITH_VARIABLES = re.compile(rf"{PLACEHOLDER.pattern}|\$[A-Za-z_]\w", re.VERBOSE)
+_VARIABLE = re.compile(r"\$[A-Za-z_]\w")
 _BRANCH = re.compile(
     r"""(?: \{%[-+~]?\s*(?:if\w*|unless|for|case|capture|comment|block\w*)\b  # Liquid, Jinja
           | \{\{~?\s*[\#^]\s*\w                                # Handlebars, Mustache
@@ -40,7 +40,7 @@ _LETTER = "\u01c0"  # It has no case, so it says nothing of where a sentence sta
 
 def is_placeholder(word: str) -> bool:
     """Whether the word is a placeholder, or holds one as "{{name}}'s" does."""
-    return not word.isalnum() and bool(_WITH_VARIABLES.search(word))
+    return not word.isalnum() and bool(PLACEHOLDER.search(word) or _VARIABLE.search(word))
 
 
 def mask_placeholders(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from gistfit.caching import cached_property
 from gistfit.text.language import ENGLISH, language_of, lexicon_of
 from gistfit.text.languages import Lexicon, lexicon_named
+from gistfit.text.patterns import on_first_use
 from gistfit.text.placeholders import mask_placeholders
 from gistfit.text.scripts import is_unspaced, on_one_line
 from gistfit.text.sentences import Sentence, split_sentences
@@ -18,7 +19,7 @@ Finding = TypeVar("Finding")
 
 _START, _END = attrgetter("start"), attrgetter("end")
 _PAGE_NUMBER = re.compile(r"^[^\w\n$£€]*+\d{1,4}[^\w\n$£€%]*+$", re.MULTILINE)
-_CONTENT = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
+_CONTENT = on_first_use(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
 _FINISHED = re.compile(r"""[.!?…:;,。！？：；，、।؟۔։።]["'”’»)\]」』）]*$""")
 _LETTERS = re.compile(r"[^\W\d_]")
 _LATIN = re.compile(r"[A-Za-z\u00c0-\u024f]")
@@ -65,7 +66,7 @@ class Source:
     def has_content(self) -> bool:
         """Whether there is more than spacing, punctuation and page numbers."""
         text = self.text
-        return bool(_LETTERS.search(text) or _CONTENT.search(_PAGE_NUMBER.sub("", text)))
+        return bool(_LETTERS.search(text) or _CONTENT().search(_PAGE_NUMBER.sub("", text)))
 
     @cached_property
     def is_latin(self) -> bool:
