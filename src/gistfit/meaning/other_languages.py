@@ -88,9 +88,8 @@ class _Sentence:
 
     def _size(self, index: int, entries: frozenset[str]) -> int:
         """Return the words in the longest of these entries that starts here, or 0."""
-        return max(
-            (size for key, size in self._entries[index].items() if key in entries), default=0
-        )
+        sizes = self._entries[index]
+        return 0 if entries.isdisjoint(sizes) else max(sizes[k] for k in sizes if k in entries)
 
     def _is_completed(self, opened: int, index: int) -> bool:
         halves = self._lexicon.late_negations | self._lexicon.second_negations
