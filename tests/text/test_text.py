@@ -118,3 +118,8 @@ def test_a_word_that_languages_share_is_no_sign_of_english(text, is_english):
 def test_names_alone_do_not_load_the_language_identifier(monkeypatch):
     monkeypatch.delattr("gistfit.text.language._identifier")
     assert Source("Zlatko Dalić and Luka Modrić met Gianni Infantino near Zagreb.").is_english
+
+
+def test_a_words_key_is_its_normal_form_even_when_it_gains_a_mark():
+    words = words_of("It’s a 6’ Wall in the U.S. today")
+    assert [word.key for word in words] == ["it's", "a", "6'", "wall", "in", "the", "u.s.", "today"]

@@ -2,32 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from operator import call
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import NamedTuple
 
-from gistfit.caching import cached_property
+from gistfit.caching import Memo, cached_property
 from gistfit.limits.editorial import Refusal
 from gistfit.limits.units import CHARS, Unit, amount
 
-Answer = TypeVar("Answer")
-
 _SAMPLE = 2000
-_REMEMBERED = 1024
 
 
 class Limit(NamedTuple):
     unit: Unit
     most: int
-
-
-class _Recall(Protocol):
-    def __call__(self, function: Callable[[str], Answer], text: str, /) -> Answer:
-        """Return `function(text)`, which is computed only if it was not asked for lately."""
-
-
-def _new_recall() -> _Recall:
-    return cast(_Recall, lru_cache(_REMEMBERED)(call))
 
 
 @dataclass(frozen=True)
@@ -51,7 +37,7 @@ class Budget:
     guide: Limit | None = None  # By default, `limit` and `unit`.
     refuses: tuple[Refusal, ...] = ()  # Editorial rules. A text that breaks one still fits.
     # The budgets that `replace` makes share this, as a ladder counts the same texts at each limit.
-    _recall: _Recall = field(default_factory=_new_recall, compare=False, repr=False)
+    _memo: Memo = field(default_factory=Memo, compare=False, repr=False)
 
     @cached_property
     def lengths(self) -> tuple[Limit, ...]:
@@ -66,26 +52,26 @@ class Budget:
 
     def finish(self, text: str) -> str:
         """What is sent."""
-        return self._recall(self.lay_out, self.prefix + self.respelt(text) + self.suffix)
+        return self._memo[self.lay_out, self.prefix + self.respelt(text) + self.suffix]
 
     def respelt(self, text: str) -> str:
-        return self._recall(self.respell, text)
+        return self._memo[self.respell, text]
 
     def measure(self, text: str) -> int:
-        return self._recall(self.unit.measure, self.finish(text))
+        return self._memo[self.unit.measure, self.finish(text)]
 
     def fits(self, text: str) -> bool:
         return self.holds(self.finish(text))
 
     def holds(self, finished: str) -> bool:
         for unit, most in self.limits:  # noqa: SIM110  A generator would take twice the time.
-            if self._recall(unit.measure, finished) > most:
+            if self._memo[unit.measure, finished] > most:
                 return False
         return True
 
     def is_reached(self, text: str) -> bool:
         unit = self.minimum_unit or self.unit
-        return not self.minimum or self._recall(unit.measure, self.finish(text)) >= self.minimum
+        return not self.minimum or self._memo[unit.measure, self.finish(text)] >= self.minimum
 
     @cached_property
     def steering(self) -> Limit:
@@ -97,7 +83,7 @@ class Budget:
 
     def cost_of_line(self, line: str) -> int:
         """The `cost` of a whole sentence after another, which is worth remembering."""
-        return self._recall(self.steering.unit.cost, self.respelt(" " + line))
+        return self._memo[self.steering.unit.cost, self.respelt(" " + line)]
 
     @cached_property
     def room(self) -> int:
@@ -108,11 +94,8 @@ class Budget:
     def least(self) -> int:
         """About the cost at which a text reaches the minimum."""
         unit, guide = self.minimum_unit or self.unit, self.steering.unit
-        return (
-            self._steps(self.minimum * (guide.usual_density / unit.usual_density))
-            if self.minimum
-            else 0
-        )
+        length = self.minimum * (guide.usual_density / unit.usual_density)
+        return self._steps(length) if self.minimum else 0
 
     def steps_for(self, characters: int) -> int:
         """About the cost of this many characters of English."""
@@ -125,12 +108,12 @@ class Budget:
 
     def characters_within(self, limit: Limit, text: str) -> int:
         unit, sample = limit.unit, self.respelt(text[:_SAMPLE])
-        left = limit.most - self._recall(unit.count, self.prefix + self.suffix)
+        left = limit.most - self._memo[unit.count, self.prefix + self.suffix]
         # A character that the guide prices out says nothing about the rest.
-        density = min(self._recall(unit.density, sample or "a"), 8 * unit.usual_density)
+        density = min(self._memo[unit.density, sample or "a"], 8 * unit.usual_density)
         return max(1, int(left / density))
 
     def _steps(self, length: float) -> int:
         unit = self.steering.unit
-        left = length - self._recall(unit.count, self.prefix + "a" + self.suffix)
-        return max(0, int(left / unit.step) + self._recall(unit.cost, " a"))
+        left = length - self._memo[unit.count, self.prefix + "a" + self.suffix]
+        return max(0, int(left / unit.step) + self._memo[unit.cost, " a"])

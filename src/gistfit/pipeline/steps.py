@@ -194,7 +194,7 @@ class Pipeline:
             confidence=None if confidence is None else round(float(confidence), _CONFIDENCE_DIGITS),
         )
         review = is_worth_a_look(result, self._options.review_below, keeps_every_word=is_whole)
-        return replace(result, review=review)
+        return replace(result, review=True) if review else result
 
     def _source_spans(self, start: int, end: int) -> list[Span]:
         """Return a span in the caller's string, parted wherever markup lay between words."""

@@ -4,10 +4,10 @@ Each step shortens or drops the sentence that loses least for the room that it f
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache, partial
-from operator import call
+from functools import lru_cache
 from typing import NamedTuple
 
+from gistfit.caching import Memo
 from gistfit.engines.base import Candidate
 from gistfit.limits.budget import Budget
 from gistfit.limits.units import Unit
@@ -44,7 +44,7 @@ class Trimmer:
         self._bound = {p: [q for q in pieces if p in q.needs or p in q.items] for p in pieces}
         # At each of a ladder's limits, the search passes through mostly the same choices.
         self._survey = lru_cache(_REMEMBERED)(self._surveyed)
-        self._remembered = cache(call)
+        self._lengths = Memo()
 
     def draft(self, budget: Budget, ending: str = "", retries: int = 0) -> Draft | None:
         """Return what fits before this ending. It is None if only a scrap of the text would.
@@ -106,7 +106,7 @@ class Trimmer:
     ) -> tuple[str, list[Step]]:
         """Return the text of a choice, and each step from it that frees room."""
         choice, shorter = dict(zip(self._pieces, chosen, strict=True)), dict(offered)
-        length = partial(self._remembered, unit.count)
+        lengths, count = self._lengths, unit.count
         kept, steps = [piece for piece in choice if choice[piece].text], []
         for piece in kept:
             changes = [{piece: version} for version in shorter.get(piece, ())]
@@ -116,7 +116,7 @@ class Trimmer:
             for change in changes:
                 freed = lost = 0.0
                 for each, new in change.items():
-                    freed += length(choice[each].text) - length(new.text)
+                    freed += lengths[count, choice[each].text] - lengths[count, new.text]
                     lost += new.loss - choice[each].loss
                 if freed > 0:
                     steps.append(Step(change, lost, freed))
