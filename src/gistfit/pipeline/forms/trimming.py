@@ -12,8 +12,8 @@ from gistfit.engines.base import Candidate
 from gistfit.limits.budget import Budget
 from gistfit.limits.units import Unit
 from gistfit.pipeline.candidates import Draft
-from gistfit.pipeline.forms.base import DraftPassage, combined, meets, shifted
-from gistfit.pipeline.forms.outline import Line, Piece
+from gistfit.pipeline.forms.base import DraftPassage, Line, combined, meets, shifted
+from gistfit.pipeline.forms.outline import Piece
 from gistfit.pipeline.forms.versions import Version, Versions
 from gistfit.result import Span
 from gistfit.text.scripts import join_lines
