@@ -86,10 +86,12 @@ def summarizer():
 
 
 @pytest.fixture(scope="module")
-def format_1(tmp_path_factory):
+def without_reranker(tmp_path_factory):
     """A compress folder with no small reranker."""
-    folder = shutil.copytree(shipped("compress"), tmp_path_factory.mktemp("format_1") / "model")
-    manifest = json.loads((folder / MANIFEST).read_text()) | {"format": 1}
+    folder = shutil.copytree(
+        shipped("compress"), tmp_path_factory.mktemp("without_reranker") / "model"
+    )
+    manifest = json.loads((folder / MANIFEST).read_text())
     for name in (CHAIN_READER, VERDICT_HEAD):
         del manifest["files"][name]
     (folder / MANIFEST).write_text(json.dumps(manifest))
@@ -122,9 +124,9 @@ def rival(line, score, confidence=None, is_short=False):
 
 
 @pytest.fixture
-def choice(format_1, asked, monkeypatch):
+def choice(without_reranker, asked, monkeypatch):
     """What `best` chooses among these rivals, had `compress` found them."""
-    engine = load_engine(Options(engine="best", model=format_1), compress=None)
+    engine = load_engine(Options(engine="best", model=without_reranker), compress=None)
 
     def choose(*rivals):
         monkeypatch.setattr(CompressReading, "rivals", lambda *_: iter(rivals))
@@ -243,8 +245,8 @@ def test_a_result_does_not_depend_on_its_neighbours(summarizer):
 
 
 @pytest.mark.usefixtures("asked")
-def test_it_takes_a_folder_for_either_part(summarizer, format_1):
-    assert summarizer.summarize(FERRY, 30, model=format_1).confidence > 0.5
+def test_it_takes_a_folder_for_either_part(summarizer, without_reranker):
+    assert summarizer.summarize(FERRY, 30, model=without_reranker).confidence > 0.5
     assert gistfit.summarize(FERRY, 30, model=shipped("best")) == summarizer.summarize(FERRY, 30)
     with pytest.raises(gistfit.ModelError, match="a rewrite model, not a compress or best one"):
         summarizer.summarize(FERRY, 30, model=shipped("rewrite"))

@@ -9,6 +9,7 @@ from samples import EVERYDAY
 import gistfit
 from gistfit.engines.compress.constraints import forbidden_links
 from gistfit.engines.compress.knapsack import ChainTable, Link
+from gistfit.engines.compress.links import Links, ends_of
 from gistfit.engines.compress.passage import COMMA, JOINTS, SPACE, STOP, Passage
 from gistfit.engines.compress.shortlist import one_pass_sentences, whole_sentences
 from gistfit.engines.compress.writing import Writer
@@ -52,7 +53,8 @@ def test_the_table_matches_brute_force(seed):
         if (cost := along(costs, chain).sum()) <= room:
             best[cost] = max(best[cost], along(scores, chain).sum())
 
-    table = ChainTable(scores, costs, room)
+    ends = ends_of(~np.tri(words + 2, dtype=bool))
+    table = ChainTable(Links(words + 2, *ends, scores[ends].T), costs[ends].T, room)
     np.testing.assert_allclose(table.best_by_cost, best, atol=1e-5)
     for cost in np.flatnonzero(best > -np.inf):
         assert along(costs, table.chain(cost)).sum() == cost
@@ -64,7 +66,9 @@ def test_the_table_matches_brute_force(seed):
 def test_a_chain_costs_exactly_its_length(text, style):
     passage, chance = passage_of(text), np.random.default_rng(0)
     writer = Writer(passage, set())
-    costs = writer.costs(Budget(100), style)
+    size = len(passage.words) + 2
+    ends, costs = ends_of(~np.tri(size, dtype=bool)), np.zeros((size, size, len(JOINTS)), int)
+    costs[ends] = writer.costs(Budget(100), style, Links(size, *ends, None)).T
     for _ in range(200):
         nodes = np.flatnonzero(chance.random(len(passage.words)) < 0.7) + 1
         joints = chance.integers(0, len(JOINTS), len(nodes)) * (chance.random(len(nodes)) < 0.3)

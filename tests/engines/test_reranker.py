@@ -1,14 +1,17 @@
 """The shipped reranker: a confidence on every summary, and a lower one on faulty lines."""
 
+import itertools
+
 import numpy as np
 import pytest
 from samples import EVERYDAY, FERRY, LIBRARY, REPORT
 
 import gistfit
-from gistfit.engines.compress.engine import RIVALS, CompressEngine
+from gistfit.engines.compress.engine import CompressEngine
 from gistfit.engines.compress.passage import MAX_WORDS
 from gistfit.engines.compress.reranker import SmallReranking
-from gistfit.engines.compress.verdicts import Calibration, ask_features
+from gistfit.engines.compress.rivals import RIVALS
+from gistfit.engines.compress.verdicts import Calibration, Verdict, ask_features
 from gistfit.limits.budget import Budget
 from gistfit.options import Options
 from gistfit.runtime.folder import ModelFolder, shipped
@@ -36,8 +39,8 @@ def test_a_broken_line_is_judged_below_a_sound_one(engine, broken):
     reranking = SmallReranking(engine.reranker, passage, engine.scorer.read(passage))
     lines = broken, "The library will replace its heating in March."
     chains = [tuple(find_chain(passage, words_of(line))) for line in lines]
-    verdicts = reranking.verdicts(chains, 50, "sentence")
-    low, high = np.log(engine.reranker.calibration.confidence(verdicts))
+    verdicts = Verdict.each_of(reranking.verdicts(chains, 50, "sentence"))
+    low, high = np.log([engine.reranker.calibration.confidence(each) for each in verdicts])
     assert low < high - 0.3
 
 
@@ -49,6 +52,31 @@ def test_the_reranker_overrules_the_chain_scores_at_some_limits(engine):
         assert chosen in rivals
         overruled += chosen != rivals[0]
     assert overruled
+
+
+def test_reading_fewer_chains_seldom_changes_the_choice(engine, monkeypatch):
+    read, summary = [], SmallReranking._summary
+    monkeypatch.setattr(
+        SmallReranking, "_summary", lambda *given: read.append(1) or summary(*given)
+    )
+    same, reads = [], []
+    for text, budget in itertools.product(EVERYDAY, map(Budget, (40, 55, 70))):
+        reading = engine.read(Source(text), budget, Options())
+        rivals = list(reading.rivals(budget, "sentence"))[:RIVALS]
+        of_all = reading.reranked(rivals, budget, "sentence")[0].candidate
+        read.clear()
+        same.append(next(reading.propose(budget, "sentence")) == of_all)
+        reads.append(len(read) / len(rivals))
+    assert np.mean(same) >= 0.95
+    assert np.mean(reads) < 0.8
+
+
+def test_every_chain_is_still_offered_once_if_the_first_ones_are_refused(engine):
+    reading = engine.read(Source(LIBRARY), Budget(70), Options())
+    offered = [candidate.text for candidate in reading.propose(Budget(70), "sentence")]
+    rivals = [rival.candidate.text for rival in reading.rivals(Budget(70), "sentence")]
+    assert len(offered) > 2 * RIVALS
+    assert sorted(offered) == sorted(rivals)
 
 
 def test_each_rung_of_a_long_texts_ladder_is_that_limits_summary():
@@ -86,14 +114,15 @@ def test_a_tight_limit_is_less_sure_than_a_roomy_one():
 
 
 def test_a_calibration_moves_the_product_of_the_three_chances():
-    verdicts = np.array([[0, 0, 0, 3], [50, 50, 50, 5]], np.float32)
-    np.testing.assert_allclose(Calibration().confidence(verdicts), [1 / 8, 1], atol=1e-5)
-    assert Calibration(shift=np.log(7)).confidence(verdicts)[0] == pytest.approx(0.5)
+    even, sure = Verdict.each_of(np.array([[0, 0, 0, 3], [50, 50, 50, 5]], np.float32))
+    assert Calibration().confidence(even) == pytest.approx(1 / 8)
+    assert Calibration().confidence(sure) == pytest.approx(1, abs=1e-5)
+    assert Calibration(shift=np.log(7)).confidence(even) == pytest.approx(0.5)
 
 
 def test_each_measure_of_an_ask_is_shared_between_two_knots():
     features = ask_features(
-        limit=[12, 400], chain_cost=[12, 160], text_cost=[40, 400], style=[0, 1]
+        limit=[12, 400], chain_cost=np.array([12, 160]), text_cost=[40, 400], style=[0, 1]
     )
     assert [np.flatnonzero(row > 0.01).tolist() for row in features] == [
         [0, 15, 17, 18, 22],

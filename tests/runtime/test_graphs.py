@@ -1,14 +1,24 @@
 """The encoders' graphs: fused and in int8 for a CPU, and widened for CUDA."""
 
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import onnxruntime
 import pytest
-from samples import FERRY
+from samples import EVERYDAY, FERRY, REPORT
 
 import gistfit
-from gistfit.engines.compress.passage import Passage, describe
-from gistfit.runtime.folder import GRAPH, ModelFolder, shipped, write_folder
-from gistfit.runtime.graphs import Graph, PieceTable
+from gistfit.engines.compress.constraints import forbidden_links
+from gistfit.engines.compress.knapsack import Link
+from gistfit.engines.compress.passage import SPACE, Passage, describe
+from gistfit.engines.compress.reranker import CHAIN_READER, chain_steps
+from gistfit.engines.compress.scoring import LINK_HEAD, LinkScorer
+from gistfit.runtime.encoder import encode_together
+from gistfit.runtime.folder import GRAPH, MANIFEST, ModelFolder, shipped, write_folder
+from gistfit.runtime.gathering import Gatherer
+from gistfit.runtime.graphs import LENGTHS, Graph, PieceTable
 from gistfit.text.source import Source
 
 onnx = pytest.importorskip("onnx")
@@ -16,6 +26,11 @@ onnx = pytest.importorskip("onnx")
 from gistfit.runtime.float_graph import in_floats  # noqa: E402
 
 INTEGER_OPERATORS = {"QAttention", "DynamicQuantizeMatMul", "DynamicQuantizeLinear"}
+
+
+def passage_of(text):
+    source = Source(text)
+    return Passage.of(source, source.sentences)
 
 
 def operators(graph):
@@ -55,27 +70,108 @@ def test_an_export_restores_its_network_and_matches_it(new_network, pieces, tmp_
             torch.nn.init.normal_(weight, std=0.2)
     files, encoder = student_files(original), original.text_reader.encoder
     graph = files[GRAPH]
-    assert operators(graph) >= INTEGER_OPERATORS
+    assert operators(graph) & operators(files[CHAIN_READER]) >= INTEGER_OPERATORS
     settings = {"base": "", "layers": 1, "architecture": encoder.architecture}
     write_folder(tmp_path, "compress", settings, [], files, "")
     restored, has_reranker = load_student(ModelFolder(tmp_path))
     assert has_reranker
     torch.testing.assert_close(restored.state_dict(), original.state_dict(), atol=0.003, rtol=0)
 
-    in_int8, widened = Graph(graph), Graph(in_floats(graph))
+    widened = {name: in_floats(files[name]) for name in (GRAPH, LINK_HEAD, CHAIN_READER)}
+    (tmp_path / "widened").mkdir()
+    write_folder(tmp_path / "widened", "compress", settings, [], files | widened, "")
     for text in ("Stop.", FERRY, f"{FERRY} " * 6):
-        source = Source(text)
-        arrays = describe(Passage.of(source, source.sentences), pieces.tokenizer)._asdict()
-        arrays["vectors"] = pieces.vectors(arrays.pop("ids"))
+        passage = passage_of(text)
+        features = describe(passage, pieces.tokenizer)
+        ids, traits, anchors, marks, kinds = (torch.tensor(each).long()[None] for each in features)
+        steps = chain_steps([Link(1, SPACE)] * len(passage.words), features.kinds)[None, None]
         with torch.no_grad():
-            wanted = restored.text_reader.eval()(
-                **{name: torch.from_numpy(each) for name, each in arrays.items()}
-            )
-        for runner, tolerance in ((widened, 1e-3), (in_int8, 0.15)):
-            scores, vectors = runner.outputs(**arrays)
-            np.testing.assert_allclose(scores, wanted[0], atol=tolerance)
+            reader = restored.eval().text_reader
+            words = reader.words(restored.pieces(ids), traits, anchors)
+            scores, vectors = reader.links(words, marks, kinds)[0], reader.word_vectors(words)
+            summary = restored.chain_reader(vectors, torch.tensor(steps), torch.tensor([[1]]))
+        for path, tolerance in ((tmp_path / "widened", 1e-3), (tmp_path, 0.15)):
+            scorer = LinkScorer(ModelFolder(path))
+            wanted = np.where(forbidden_links(passage), -np.inf, scores[:, :, 1])
+            np.testing.assert_allclose(scorer.scores(passage, "sentence"), wanted, atol=tolerance)
             # Two of the four vectors are running sums, whose rounding adds up as they do.
-            np.testing.assert_allclose(vectors, wanted[1], atol=tolerance, rtol=tolerance / 5)
+            found = scorer.read(passage).word_vectors
+            np.testing.assert_allclose(found, vectors, atol=tolerance, rtol=tolerance / 5)
+            chain_reader = Graph(ModelFolder(path).read(CHAIN_READER))
+            read = chain_reader.run(vectors=found, steps=steps, styles=np.array([[1]]))
+            np.testing.assert_allclose(read, summary, atol=tolerance)
+
+
+def test_a_folder_of_format_1_scores_its_links_in_one_graph(new_network, pieces, tmp_path):
+    import torch
+
+    from gistfit.training.export import export_graph
+
+    reader, passage = new_network().text_reader, passage_of(FERRY)
+
+    def every_pair(vectors, traits, anchors, marks, kinds):
+        words = reader.words(vectors[None], traits[None], anchors[None])
+        return reader.links(words, marks[None], kinds[None])[0]
+
+    reader.forward, features = every_pair, describe(passage, pieces.tokenizer)._asdict()
+    inputs = {"vectors": torch.tensor(pieces.vectors(features.pop("ids")))}
+    inputs |= {name: torch.tensor(each).long() for name, each in features.items()}
+    graph = export_graph(reader, inputs, {name: [] for name in inputs})
+    write_folder(tmp_path, "compress", {}, [], {GRAPH: graph, **pieces.files()}, "")
+    manifest = json.loads((tmp_path / MANIFEST).read_text())
+    (tmp_path / MANIFEST).write_text(json.dumps(manifest | {"format": 1}))
+
+    wanted = np.where(forbidden_links(passage), -np.inf, every_pair(**inputs).detach()[:, :, 0])
+    found = LinkScorer(ModelFolder(tmp_path)).scores(passage, "headline")
+    np.testing.assert_allclose(found, wanted, atol=0.15)
+
+
+@pytest.fixture(scope="module")
+def encoder_for_cuda():
+    return Graph(in_floats(ModelFolder(shipped("compress")).read(GRAPH), LENGTHS))
+
+
+def encoder_inputs(text, pieces):
+    features = describe(passage_of(text), pieces.tokenizer)
+    return pieces.vectors(features.ids), features.traits
+
+
+def test_a_batch_gives_each_text_exactly_what_it_gets_alone(encoder_for_cuda, pieces):
+    texts = [encoder_inputs(text, pieces) for text in ("Stop.", *EVERYDAY, *[FERRY] * 9, REPORT)]
+    unpadded = Graph(in_floats(ModelFolder(shipped("compress")).read(GRAPH)))
+    together = encode_together(encoder_for_cuda, texts)
+    for number in (0, 1, 2, len(texts) - 2, len(texts) - 1):
+        (vectors, traits), states = texts[number], together[number]
+        np.testing.assert_array_equal(states, encode_together(encoder_for_cuda, [texts[number]])[0])
+        wanted = unpadded.run(vectors=vectors[None], traits=traits[None])[0]
+        np.testing.assert_allclose(states, wanted, atol=1e-3)
+
+
+def test_threads_share_batches_and_get_their_own_results(encoder_for_cuda, monkeypatch):
+    sizes, outputs = [], encoder_for_cuda.outputs
+
+    def counted(**inputs):
+        sizes.append(int((inputs[LENGTHS] > 1).sum()))
+        return outputs(**inputs)
+
+    monkeypatch.setattr(encoder_for_cuda, "outputs", counted)
+    monkeypatch.setattr("gistfit.runtime.encoder.Graph", lambda *_, **__: encoder_for_cuda)
+    summarizer, texts = gistfit.Summarizer(), [f"Day {day}: {FERRY}" for day in range(1, 9)]
+    together = list(summarizer.many(texts, 60, threads=8))
+    assert sum(sizes) == len(texts) > len(sizes)
+    assert together == [summarizer.summarize(text, 60) for text in texts]
+
+
+def test_a_failed_batch_fails_each_of_its_calls_and_no_later_one():
+    def inverses(numbers):
+        time.sleep(0.05)
+        return [1 / number for number in numbers]
+
+    gatherer = Gatherer(inverses)
+    with ThreadPoolExecutor(4) as pool:
+        calls = [pool.submit(gatherer.run, 0) for _ in range(4)]
+    assert [type(call.exception()) for call in calls] == [ZeroDivisionError] * 4
+    assert gatherer.run(2) == 0.5
 
 
 def test_the_graph_for_cuda_has_no_integer_operator():

@@ -138,7 +138,7 @@ def test_marks_give_a_calibrated_confidence(model, request):
     [found], calibration = verdicts_of(
         folder, [UNSEEN, "owl sold hats", "owl sold some", "owl said"]
     )
-    sound, *faulty = calibration.confidence(found)
+    sound, *faulty = confidences(calibration, found)
     assert sound > 0.8
     assert max(faulty) < 0.3
     assert "on 140 held-back marks" in (folder / "README.md").read_text()
@@ -168,7 +168,8 @@ def test_training_and_the_engine_read_a_chain_alike():
     chains = [tuple(find_chain(passage, words_of(line))) for line in lines]
     # The engine rounds its activations to int8.
     np.testing.assert_allclose(in_torch, reranking.verdicts(chains, 30, "headline"), atol=0.5)
-    np.testing.assert_allclose(worth(torch.tensor(in_torch)), verdicts.worth(in_torch), atol=1e-5)
+    in_numbers = [verdict.worth for verdict in verdicts.Verdict.each_of(in_torch)]
+    np.testing.assert_allclose(worth(torch.tensor(in_torch)), in_numbers, atol=1e-5)
 
 
 def test_best_opens_a_trained_teacher_and_reads_a_chain_alike(teacher, tmp_path, monkeypatch):
@@ -221,6 +222,10 @@ def test_a_format_1_folder_keeps_its_links_and_gains_a_confidence(
         assert result.confidence > 0.5
 
 
+def confidences(calibration, found):
+    return np.array([calibration.confidence(each) for each in verdicts.Verdict.each_of(found)])
+
+
 def as_format_1(source, path, has_checkpoint):
     """Store a student's encoder and links as version 0.1 named them, with a parse head."""
     reader = load_student(ModelFolder(source))[0].text_reader
@@ -238,7 +243,8 @@ def as_format_1(source, path, has_checkpoint):
         graph = export_graph(network, {"states": torch.ones(3, 2, 64)}, {"states": [0]})
         ModelFolder(path).add("model.onnx", graph)
     manifest = json.loads((path / "gistfit.json").read_text())
-    del manifest["files"]["chain_reader.onnx"], manifest["files"]["verdict_head.onnx"]
+    for name in ("link_head.onnx", "chain_reader.onnx", "verdict_head.onnx"):
+        del manifest["files"][name]
     settings = {"base": manifest["settings"]["base"], "layers": 1, "parses": True}
     (path / "gistfit.json").write_text(json.dumps(manifest | {"format": 1, "settings": settings}))
 
@@ -246,13 +252,13 @@ def as_format_1(source, path, has_checkpoint):
 def test_calibration_finds_the_true_line_and_is_flat_for_a_reranker_that_knows_nothing():
     chance = np.random.default_rng(0)
     found = chance.normal(2, 2, (5000, 4)).astype(np.float32)
-    truth = verdicts.Calibration(0.6, -0.5).confidence(found)
+    truth = confidences(verdicts.Calibration(0.6, -0.5), found)
     checked = Checked(found, (chance.random(5000) < truth).astype(np.float32))
     assert checked.calibration() == pytest.approx((0.6, -0.5), abs=0.08)
-    logits, is_sound = verdicts.sound_logit(found), checked.are_sound == 1
+    logits, is_sound = checked.logits, checked.are_sound == 1
     assert checked.auc() == pytest.approx((logits[is_sound, None] > logits[~is_sound]).mean(), 1e-4)
     blind = Checked(found, chance.permutation(checked.are_sound))
-    assert blind.calibration().confidence(found) == pytest.approx(is_sound.mean(), abs=0.1)
+    assert confidences(blind.calibration(), found) == pytest.approx(is_sound.mean(), abs=0.1)
 
 
 def test_no_held_back_text_is_trained_on(jsonl):

@@ -19,8 +19,11 @@ def quantized_weight(name: str, weight: NDArray[np.float32]) -> dict[str, NDArra
     return {f"{name}_quantized": np.rint(weight / steps).astype(np.int8), f"{name}_scale": steps}
 
 
-def in_floats(content: bytes) -> bytes:
-    """Return the same function, less the rounding of activations. The weights widen at load."""
+def in_floats(content: bytes, lengths: str | None = None) -> bytes:
+    """Return the same function, less the rounding of activations. The weights widen at load.
+
+    With the name of an input for their `lengths`, an encoder reads several padded texts at once.
+    """
     model = onnx.load_from_string(content)
     unrounded = {
         node.output[0]: node.input[0]
@@ -49,7 +52,21 @@ def in_floats(content: bytes) -> bytes:
         ]
 
     replace_nodes(model.graph, widened)
+    if lengths:
+        _free_batch_axis(model.graph, lengths)
     return bytes(model.SerializeToString())
+
+
+def _free_batch_axis(graph: onnx.GraphProto, lengths: str) -> None:
+    """It was traced on one text, which only attention that was left unfused still assumes."""
+    if any(node.op_type == "Softmax" for node in graph.node):
+        return
+    for value in (*graph.input, *graph.output):
+        value.type.tensor_type.shape.dim[0].dim_param = "texts"
+    graph.input.append(helper.make_tensor_value_info(lengths, onnx.TensorProto.INT32, ["texts"]))
+    for node in graph.node:
+        if node.op_type == "Attention":
+            node.input.append(lengths)
 
 
 def replace_nodes(graph: onnx.GraphProto, rewrite: Callable[[NodeProto], list[NodeProto]]) -> None:

@@ -16,24 +16,31 @@ from gistfit.runtime.pieces import Ints
 
 TOKENIZER = "tokenizer.json"
 PIECE_TABLE = "pieces.npy"
+LENGTHS = "lengths"  # The input that tells a batched graph where each row's padding starts.
 
 
-def _prepared(graph: bytes, is_on_cpu: bool) -> tuple[bytes, onnxruntime.SessionOptions]:
+def _prepared(
+    graph: bytes, in_batches: bool, is_on_cpu: bool
+) -> tuple[bytes, onnxruntime.SessionOptions]:
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1
     if is_on_cpu:
         return graph, settings
     from gistfit.runtime.float_graph import in_floats
 
-    return in_floats(graph), settings
+    return in_floats(graph, LENGTHS if in_batches else None), settings
 
 
 class Graph:
-    """One text at a time on one thread. Int8 activations are scaled over a whole batch, so a
-    batch would make each summary depend on its neighbours."""
+    """On a CPU, it reads one text at a time on one thread.
 
-    def __init__(self, content: bytes, device: str = "cpu") -> None:
-        self._session = start_session(device, partial(_prepared, content))
+    Int8 activations are scaled over a whole batch, so a batch would make each summary depend on
+    its neighbours. With `in_batches`, an encoder on a GPU gains the input `LENGTHS`, if it can.
+    """
+
+    def __init__(self, content: bytes, device: str = "cpu", *, in_batches: bool = False) -> None:
+        self._session = start_session(device, partial(_prepared, content, in_batches))
+        self.inputs = frozenset(each.name for each in self._session.get_inputs())
 
     @classmethod
     def load(cls, folder: ModelFolder, device: str) -> "Graph":

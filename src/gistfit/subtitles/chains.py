@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gistfit.engines.compress.knapsack import ChainTable
+from gistfit.engines.compress.links import Links, ends_of
 from gistfit.engines.compress.passage import Passage
 from gistfit.subtitles.cuts import Omission, omit
 from gistfit.subtitles.spare import phrases, spare_runs
@@ -41,8 +42,9 @@ def best_chains(
             omissions[before, after] = omission
             gains[before, after] = -max(loss, 0) - (omission.end - omission.start) / 10
     sizes = [len(w.text + w.after) + 1 if w.start in cue else 0 for w in passage.words]
-    costs = np.broadcast_to(np.array([0, *sizes, 0])[:, None], (*links.shape, 1))
-    table = ChainTable(gains[..., None], costs, room + 1)
+    sources, targets = ends_of(gains > -np.inf)
+    allowed = Links(len(links), sources, targets, gains[None, sources, targets])
+    table = ChainTable(allowed, np.array([0, *sizes, 0])[None, targets], room + 1)
     least = int(_LEAST_KEPT * sum(sizes))
     for cost in (least + np.argsort(-table.best_by_cost[least:])[:_MOST_CHAINS]).tolist():
         if table.best_by_cost[cost] > -np.inf:

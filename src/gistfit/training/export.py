@@ -82,10 +82,7 @@ class _Quantizer:
         if not (scoring := scoring or self._chain(chances, "Softmax", "Mul", "MatMul")):
             return []
         splits = [self._chain(x, "Transpose", "Reshape") for x in (*scoring[-1].input, values)]
-        linears = [
-            found for split in splits if split and (found := self._linear(split[1].input[0]))
-        ]
-        if len(linears) < 3 or len({states for states, _, _ in linears}) > 1:
+        if not all(splits) or not (linears := self._projections(splits)):
             return []
         scale = self._constants.get(scoring[-2].input[1])
         head_shape = self._constants.get(splits[0][1].input[1])
@@ -106,10 +103,19 @@ class _Quantizer:
                 [x, weight, bias, step, weight_step, "", zero],
                 [name],
                 domain=CONTRIB,
-                num_heads=len(self._constants[biases[0]]) // int(head_shape[-1]),
+                num_heads=sum(len(self._constants[b]) for b in biases) // 3 // int(head_shape[-1]),
                 scale=float(scale),
             ),
         ]
+
+    def _projections(self, splits: list[list[NodeProto]]) -> list[tuple[str, str, str]]:
+        """Return the linear layers that give queries, keys and values: three, or one for all."""
+        names = [split[1].input[0] for split in splits]
+        if (parting := self._chain(names[0], "Split")) and list(parting[0].output) == names:
+            names = [parting[0].input[0]]
+        linears = [found for name in names if (found := self._linear(name))]
+        is_whole = len(linears) == len(names) and len({states for states, _, _ in linears}) == 1
+        return linears if is_whole else []
 
     def _chain(self, name: str, *operators: str) -> list[NodeProto]:
         """Return the nodes that lead to this value by their first inputs, if of these kinds."""

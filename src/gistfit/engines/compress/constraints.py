@@ -5,7 +5,7 @@ from itertools import combinations, groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from gistfit.engines.compress.passage import JOINTS, SPACE, STOP, Passage
+from gistfit.engines.compress.passage import JOINTS, MAX_WORDS, SPACE, STOP, Passage
 from gistfit.engines.compress.writing import is_short_quote
 from gistfit.meaning.fields import find_fields, mixes_records
 from gistfit.meaning.quantities import is_number
@@ -26,6 +26,7 @@ from gistfit.text.words import DASH, Word
 
 Mask = NDArray[np.bool_]
 
+_GOES_BACK = np.asfortranarray(np.tri(MAX_WORDS + 2, dtype=bool))
 _DROPS_QUESTION_MARK = np.arange(len(JOINTS)) != STOP
 _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow")
 _SKIPPABLE_AFTER_NEGATION = word_set("even ever really actually currently immediately my our your")
@@ -35,7 +36,7 @@ def forbidden_links(passage: Passage) -> Mask:
     """Return a mask [nodes, nodes, joints] of the links that would mislead or read as broken."""
     words, nodes = passage.words, len(passage.words) + 2
     forbidden = broken_ties(passage)
-    forbidden[np.tril_indices(nodes)] = True
+    forbidden |= _GOES_BACK[:nodes, :nodes, None]
     forbidden[0, -1] = forbidden[0, :, 1:] = forbidden[:, -1, 1:] = True
     between_words = forbidden[1:-1, 1:-1]
     between_words[..., SPACE] |= _clashes(words, is_english=not passage.source.grammar)
@@ -117,7 +118,8 @@ def _needs(word: Word, following: Word, *, is_english: bool) -> tuple[bool, bool
 def broken_ties(passage: Passage) -> Mask:
     """Return the mask of the links that would change what the source says."""
     nodes, first = len(passage.words) + 2, 1
-    forbidden = np.zeros((nodes, nodes, len(JOINTS)), bool)
+    # In this order each joint has a block of its own, which is far quicker to scan.
+    forbidden = np.zeros((nodes, nodes, len(JOINTS)), bool, order="F")
     for number, members in groupby(passage.sentence_of):
         end = first + len(list(members))
         for tie in ties_of(passage.source, passage.sentences[number]):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from heapq import merge
 from itertools import islice
 from pathlib import Path
@@ -16,7 +16,7 @@ from gistfit.engines.compress.clauses import by_clauses
 from gistfit.engines.compress.kept_phrases import contract, holding_sentences, placings
 from gistfit.engines.compress.passage import STYLES, Passage
 from gistfit.engines.compress.reranker import CHAIN_READER, SmallReranker, SmallReranking
-from gistfit.engines.compress.rivals import Rival, reranked
+from gistfit.engines.compress.rivals import RIVALS, Rival, best_first, reranked
 from gistfit.engines.compress.scoring import Encoded, LinkScorer
 from gistfit.engines.compress.search import ChainSearch
 from gistfit.engines.compress.sentence_ranker import SentenceRanker
@@ -33,7 +33,6 @@ from gistfit.text.source import Source
 
 # Over this many characters, a text too long for one pass is summarized in whole sentences.
 LONGEST_CHAIN = 400
-RIVALS = 8  # The chains that the reranker chooses among.
 # Each kept character of a sentence earns this share of its lead over the other sentences.
 _SENTENCE_SHARE = 0.0125
 # A shunned word pays the low price first, at which a line may still name its subject again.
@@ -103,9 +102,9 @@ class CompressReading:
         yield from self.whole_parts(budget, style)
         reading = self.at(budget)
         rivals = reading.rivals(budget, style)
+        rerank = partial(reading.reranked, budget=budget, style=style)
         # Later groups are read only if the pipeline refuses every chain before them.
-        while group := list(islice(rivals, RIVALS)):
-            yield from (rival.candidate for rival in reading.reranked(group, budget, style))
+        yield from (rival.candidate for rival in best_first(rivals, rerank))
 
     def propose_without(self, budget: Budget, style: Style, shun: Shunning) -> Iterator[Candidate]:
         yield from self.whole_parts(budget, style, shun)
@@ -206,12 +205,12 @@ class CompressReading:
     @cached_property
     def _encoded(self) -> Encoded:
         encoded = self._engine.scorer.read(self.passage)
+        links = encoded.links
         if self._one_pass is None:
-            bonuses = [self._word_bonuses(style) for style in STYLES]
-            encoded.scores[:, 1:-1] += np.stack(bonuses, axis=1)[..., None]
+            links = links.with_bonuses([self._word_bonuses(style) for style in STYLES])
         if self._topic:
-            self._topic.steer(self.passage, encoded.scores)
-        return encoded
+            links = self._topic.steer(self.passage, links)
+        return encoded._replace(links=links)
 
     @cached_property
     def _reranking(self) -> Reranking | None:
@@ -224,7 +223,7 @@ class CompressReading:
         if not (self._is_readable and self.passage.words):
             return []
         placed = (
-            contract(self.passage, self._encoded.scores, runs)
+            contract(self.passage, self._encoded.links, runs)
             for runs in placings(self.passage, self._phrases)
         )
         words = self._engine.common_words

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gistfit.engines.compress.knapsack import Chain, Link
+from gistfit.engines.compress.links import Links
 from gistfit.engines.compress.passage import JOINT_OF_MARK, JOINTS, STOP, Passage
 from gistfit.runtime.pieces import Floats
 from gistfit.text.phrases import phrase_pattern
@@ -21,10 +22,10 @@ Run = tuple[int, int, int, int]  # The first and last word, and the span of the 
 
 
 class Contracted(NamedTuple):
-    """A passage and its scores [nodes, nodes, ...], with each kept phrase as one required word."""
+    """A passage and its links, with each kept phrase as one required word."""
 
     passage: Passage
-    scores: Floats
+    links: Links
     # For each word: its first node in the whole passage, and the links into the rest of a phrase.
     origins: Sequence[tuple[int, Chain]] = ()
 
@@ -53,23 +54,15 @@ def placings(passage: Passage, phrases: Sequence[str]) -> Iterator[list[Run]]:
         yield runs
 
 
-def contract(passage: Passage, scores: Floats, runs: Sequence[Run]) -> Contracted:
+def contract(passage: Passage, links: Links, runs: Sequence[Run]) -> Contracted:
     if not runs:
-        return Contracted(passage, scores)
+        return Contracted(passage, links)
     words, spans = list(passage.words), [(n, n) for n in range(len(passage.words))]
     for first, last, start, end in reversed(runs):
         words[first : last + 1] = [
             _as_one_word(passage.source, words[first : last + 1], start, end)
         ]
         spans[first : last + 1] = [(first, last)]
-    firsts = np.array([0, *(first + 1 for first, _ in spans), len(scores) - 1])
-    lasts = np.array([0, *(last + 1 for _, last in spans), len(scores) - 1])
-    scores = scores[lasts][:, firsts]
-    for first, last, *_ in runs:
-        node = int(firsts.searchsorted(first + 1))
-        scores[:node, node + 1 :] = -np.inf
-        if last > first and _has_opening_capital(passage, first):
-            scores[1:node, node, ..., np.arange(len(JOINTS)) != STOP] = -np.inf
     starts = (n for n, (first, _) in enumerate(spans) if first in passage.line_starts)
     sentence_of = [passage.sentence_of[first] for first, _ in spans]
     joints = [JOINT_OF_MARK.get(word.mark, STOP) for word in passage.words]
@@ -79,9 +72,25 @@ def contract(passage: Passage, scores: Floats, runs: Sequence[Run]) -> Contracte
     ]
     return Contracted(
         replace(passage, words=words, sentence_of=sentence_of, line_starts=frozenset(starts)),
-        scores,
+        _through(passage, links, runs),
         origins,
     )
+
+
+def _through(passage: Passage, links: Links, runs: Sequence[Run]) -> Links:
+    """Return the links that neither jump over a run nor meet its inside, with each run one node."""
+    sources, targets = links.sources, links.targets
+    is_kept, is_new_node = np.ones(len(sources), bool), np.ones(links.nodes, bool)
+    for first, last, *_ in runs:
+        is_kept &= (targets <= first + 1) | (sources >= last + 1)
+        is_new_node[first + 2 : last + 2] = False
+    _, sources, targets, scores = links.only(is_kept)
+    for first, last, *_ in runs:
+        if last > first and _has_opening_capital(passage, first):
+            is_no_stop = np.arange(len(JOINTS))[:, None] != STOP
+            np.copyto(scores, -np.inf, where=is_no_stop & (targets == first + 1) & (sources > 0))
+    numbers = is_new_node.cumsum() - 1
+    return Links(int(is_new_node.sum()), numbers[sources], numbers[targets], scores)
 
 
 def holding_sentences(source: Source, scores: Floats, phrases: Sequence[str]) -> list[int]:

@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from gistfit.caching import cached_property
+from gistfit.engines.compress.links import Links
 from gistfit.runtime.pieces import Ints
 
 
@@ -25,19 +25,19 @@ Chain = tuple[Link, ...]  # The links into each kept word.
 class ChainTable:
     """`table[j, c]` is the best score of a chain from the start to node `j` that costs exactly `c`.
 
-    `scores` and `costs` are [nodes, nodes, joints], for links from the first node to the second,
-    and a forbidden link scores -inf. The scores do not depend on the room, so one table answers
-    every smaller room as well.
+    The links' scores and `costs` are [joints, links]. The scores do not depend on the room, so one
+    table answers every smaller room as well.
     """
 
-    def __init__(self, scores: NDArray[np.float32], costs: Ints, room: int) -> None:
-        nodes, _, joints = scores.shape
-        # The open links, sorted by the node that they arrive at.
-        is_open = (scores > -np.inf).transpose(1, 0, 2) & np.tri(nodes, k=-1, dtype=bool)[..., None]
-        targets, sources, self._joints = np.unravel_index(np.flatnonzero(is_open), is_open.shape)
-        places = (sources * nodes + targets) * joints + self._joints
-        self._scores, prices = scores.take(places), costs.take(places)
-        self._bounds: list[int] = np.searchsorted(targets, np.arange(nodes + 1)).tolist()
+    def __init__(self, links: Links, costs: Ints, room: int) -> None:
+        nodes, (joints, count) = links.nodes, costs.shape
+        # Each open joint of each link, still sorted by the node that it reaches.
+        opened = np.flatnonzero((links.scores > -np.inf).T)
+        numbers = opened // joints
+        self._joints, sources = opened - numbers * joints, links.sources[numbers]
+        places = self._joints * count + numbers
+        self._scores, prices = links.scores.take(places), costs.take(places)
+        self._bounds: list[int] = links.targets[numbers].searchsorted(np.arange(nodes + 1)).tolist()
 
         # The rows lie end to end, each after a margin of -inf. A link's window on them is its
         # source's row, moved right by its cost.
@@ -45,7 +45,8 @@ class ChainTable:
         self._width = self._margin + room + 1
         self._cells = np.full(nodes * self._width, -np.inf, np.float32)
         self._starts = sources * self._width + self._margin - np.minimum(prices, self._margin)
-        windows = sliding_window_view(self._cells, room + 1)
+        shape, strides = (len(self._cells) - room, room + 1), self._cells.strides * 2
+        windows = np.ndarray(shape, np.float32, self._cells, strides=strides)
         table = self._cells.reshape(nodes, -1)[:, self._margin :]
         table[0, 0] = 0
         gains = self._scores[:, None]

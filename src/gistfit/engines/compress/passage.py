@@ -3,12 +3,13 @@
 Node 0 is the start, nodes 1 to n are the words, and node n + 1 is the end.
 """
 
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from gistfit.caching import cached_property
@@ -31,6 +32,10 @@ _LOWER, _TITLE, _UPPER, _MIXED, _INSIDE, _OPENS_SENTENCE, _OPENS_LINE = range(1,
 _ONLY, _FIRST_OF_TWO, _FIRST_OF_MANY, _REPEAT = range(8, TRAITS)
 _DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 50, 80])
 LINK_KINDS = (len(_DISTANCES) + 1) * 3 * 2
+_NODES = np.arange(MAX_WORDS + 2)
+_DISTANCE_OF_PAIR = np.searchsorted(_DISTANCES, _NODES - _NODES[:, None]).astype(np.int8)
+
+Kinds = NDArray[np.int8]
 
 
 @dataclass(frozen=True)
@@ -56,11 +61,17 @@ class Passage:
                 break
         return cls(source, sentences, words, sentence_of, frozenset(line_starts))
 
+    @cached_property
+    def sentence_starts(self) -> frozenset[int]:
+        """The index of each sentence's first word, and the one after the last word of all."""
+        numbers = self.sentence_of
+        return frozenset((*(bisect_left(numbers, each) for each in set(numbers)), len(numbers)))
+
     def opens_sentence(self, index: int) -> bool:
-        return index == 0 or self.sentence_of[index - 1] != self.sentence_of[index]
+        return index in self.sentence_starts
 
     def closes_sentence(self, index: int) -> bool:
-        return index + 1 == len(self.words) or self.opens_sentence(index + 1)
+        return index + 1 in self.sentence_starts
 
     @cached_property
     def asks(self) -> list[bool]:
@@ -69,14 +80,13 @@ class Passage:
         return [last_marks[sentence] == "?" for sentence in self.sentence_of]
 
     @cached_property
+    def lowered(self) -> list[str]:
+        return [word.text.lower() for word in self.words]
+
+    @cached_property
     def sizes(self) -> list[int]:
         """For each word, its characters with one space."""
         return [len(word.text) + 1 for word in self.words]
-
-    @cached_property
-    def is_content(self) -> list[bool]:
-        """For each word, whether it carries more than grammar."""
-        return [not self.is_function_word(word.text) for word in self.words]
 
     def is_function_word(self, word: str) -> bool:
         grammar = self.source.grammar
@@ -96,18 +106,19 @@ class Features(NamedTuple):
     traits: Ints  # [pieces, 3]: what an uncased encoder cannot see.
     anchors: Ints  # [nodes, 3]: the piece before each node, its first, and the one after it.
     marks: Ints  # [nodes]: the source's punctuation after each node.
-    kinds: Ints  # [nodes, nodes]: each link's distance, sentence ends crossed, and echo.
+    kinds: Kinds  # [nodes, nodes]: each link's distance, sentence ends crossed, and echo.
 
 
 def describe(passage: Passage, tokenizer: Tokenizer) -> Features:
     words = passage.words
     pieces = split_pieces(tokenizer, [part for w in words for part in (w.text, w.after[:2])])
-    firsts, afters, last = pieces.starts[::2], pieces.ends[::2], len(pieces.ids) - 1
-    anchors = np.stack([firsts - 1, firsts, afters], axis=1)
-    anchors = np.concatenate([[[0, 0, 1]], anchors, [[last - 1, last, last]]])
+    firsts, last = pieces.starts[::2], len(pieces.ids) - 1
+    anchors = np.empty((len(words) + 2, 3), np.int64)
+    anchors[0], anchors[-1] = (0, 0, 1), (last - 1, last, last)
+    anchors[1:-1].T[:] = firsts - 1, firsts, pieces.ends[::2]
 
     traits = np.zeros((len(pieces.ids), 3), np.int64)
-    traits[firsts] = _word_traits(passage)
+    traits.T[:, firsts] = _shapes(passage), _places(passage), _recurrences(passage.lowered)
     return Features(pieces.ids, traits, anchors, marks_of(passage), link_kinds(passage))
 
 
@@ -115,33 +126,46 @@ def marks_of(passage: Passage) -> Ints:
     return np.array([0, *(MARKS.index(word.mark) for word in passage.words), 0], np.int64)
 
 
-def _word_traits(passage: Passage) -> list[tuple[int, int, int]]:
-    keys = [word.text.lower() for word in passage.words]
-    totals = Counter(keys)
-    seen: set[str] = set()
-    traits = []
-    for index, (word, key) in enumerate(zip(passage.words, keys, strict=True)):
-        text = word.text
-        cased = _TITLE if text.istitle() else _UPPER if text.isupper() else _MIXED
-        shape = _LOWER if text == key else cased
-        in_line = _OPENS_SENTENCE if passage.opens_sentence(index) else _INSIDE
-        place = _OPENS_LINE if index in passage.line_starts else in_line
-        first = {1: _ONLY, 2: _FIRST_OF_TWO}.get(totals[key], _FIRST_OF_MANY)
-        recurrence = _REPEAT if key in seen else first
-        seen.add(key)
-        traits.append((shape, place, recurrence))
+def _shapes(passage: Passage) -> list[int]:
+    texts = (word.text for word in passage.words)
+    return [
+        _LOWER
+        if text == key
+        else _TITLE
+        if text.istitle()
+        else _UPPER
+        if text.isupper()
+        else _MIXED
+        for text, key in zip(texts, passage.lowered, strict=True)
+    ]
+
+
+def _places(passage: Passage) -> list[int]:
+    lines, sentences = passage.line_starts, passage.sentence_starts
+    return [
+        _OPENS_LINE if index in lines else _OPENS_SENTENCE if index in sentences else _INSIDE
+        for index in range(len(passage.words))
+    ]
+
+
+def _recurrences(keys: list[str]) -> list[int]:
+    traits = [_REPEAT] * len(keys)
+    firsts: dict[str, int] = {}
+    for index, key in enumerate(keys):
+        first = firsts.setdefault(key, index)
+        traits[first] = _ONLY if first == index else min(traits[first] + 1, _FIRST_OF_MANY)
     return traits
 
 
-def link_kinds(passage: Passage) -> Ints:
-    keys = [word.text.lower() for word in passage.words]
-    nodes = np.arange(len(keys) + 2)
-    distance = np.searchsorted(_DISTANCES, nodes[None] - nodes[:, None])
-    sentence = np.array([0, *passage.sentence_of, passage.sentence_of[-1]])
-    crossed = np.clip(sentence[None] - sentence[:, None], 0, 2)
+def link_kinds(passage: Passage) -> Kinds:
+    nodes = len(passage.words) + 2
+    distance = _DISTANCE_OF_PAIR[:nodes, :nodes]
+    sentence = np.array([0, *passage.sentence_of, passage.sentence_of[-1]], np.int32)
+    crossed = np.add(sentence > sentence[:, None], sentence > sentence[:, None] + 1, dtype=np.int8)
     # An echo is a jump that lands just after another copy of the word it left.
     numbers: dict[str, int] = {}
-    key = np.array([-1, *(numbers.setdefault(key, len(numbers)) for key in keys), -2])
-    echo = (key[:, None] == np.roll(key, 1)[None]) & (distance > 0)
-    kinds: Ints = ((distance * 3 + crossed) * 2 + echo).astype(np.int64)
+    keys = (numbers.setdefault(key, len(numbers)) for key in passage.lowered)
+    key = np.array([-2, -1, *keys, -2], np.int32)
+    echo = (key[1:, None] == key[:-1]) & (distance > 0)
+    kinds: Kinds = (distance * 3 + crossed) * 2 + echo
     return kinds

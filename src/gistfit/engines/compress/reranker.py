@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gistfit.engines.compress.knapsack import Chain, Link
-from gistfit.engines.compress.passage import SPACE, STYLES, Passage
+from gistfit.engines.compress.passage import SPACE, STYLES, Kinds, Passage
 from gistfit.engines.compress.scoring import Encoded
 from gistfit.engines.compress.verdicts import Calibration, asks_of
 from gistfit.options import Style
@@ -16,11 +16,14 @@ from gistfit.runtime.pieces import Floats, Ints
 CHAIN_READER, VERDICT_HEAD = "chain_reader.onnx", "verdict_head.onnx"
 
 
-def chain_steps(chain: Sequence[Link], kinds: Ints) -> Ints:
+def chain_steps(chain: Sequence[Link], kinds: Kinds) -> Ints:
     """Return [links, 4]: the two nodes, the joint and the kind of each link, the last included."""
-    nodes, joints = np.array([(0, SPACE), *chain, (len(kinds) - 1, SPACE)], np.int64).T
-    before, after = nodes[:-1], nodes[1:]
-    return np.stack([before, after, joints[1:], kinds[before, after]], axis=1)
+    steps: list[int] = []
+    before = 0
+    for node, joint in (*chain, (len(kinds) - 1, SPACE)):
+        steps += before, node, joint, kinds.item(before, node)
+        before = node
+    return np.array(steps, np.int64).reshape(-1, 4)
 
 
 class SmallReranker:

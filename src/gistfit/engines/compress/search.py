@@ -44,20 +44,20 @@ class ChainSearch:
 
     def steered(self, bonuses: ArrayLike) -> "ChainSearch":
         """Return a search over the same links, in which each word of `passage` has a bonus."""
-        scores = self._contracted.scores.copy()
-        scores[:, 1:-1] += np.asarray(bonuses, np.float32)[:, None, None]
-        search = ChainSearch(self._contracted._replace(scores=scores), self._writer, self._largest)
+        links = self._contracted.links.with_bonuses(bonuses)
+        search = ChainSearch(self._contracted._replace(links=links), self._writer, self._largest)
         search._costs = self._costs
         return search
 
     def _table(self, style: Style) -> ChainTable:
         if style not in self._tables:
-            scores = self._contracted.scores[:, :, STYLES.index(style)].copy()
+            links = self._contracted.links
             if style not in self._costs:
-                self._costs[style] = self._writer.costs(self._largest, style)
+                self._costs[style] = self._writer.costs(self._largest, style, links)
             costs = self._costs[style]
             room = min(max(self._largest.room, self._topic_room), _LARGEST_ROOM)
-            self._tables[style] = ChainTable(_without_outscored(scores, costs), costs, room)
+            scores = _without_outscored(links.scores[STYLES.index(style)], costs)
+            self._tables[style] = ChainTable(links._replace(scores=scores), costs, room)
         return self._tables[style]
 
     def _rival(self, table: ChainTable, cost: int, style: Style) -> Rival | None:
@@ -70,19 +70,20 @@ class ChainSearch:
     def _is_stray(self, table: ChainTable, chain: Chain, cost: int) -> bool:
         """Return whether this is a word or two that merely fit, and miss what the text is about."""
         passage = self._contracted.passage
-        content = {node for node, _ in chain if passage.is_content[node - 1]}
         if len(chain) == 1 and passage.is_part_of_name(chain[0].node - 1):
             return True
+        nodes = [link.node for link in chain]
         if len(chain) <= 2 and cost <= self._topic_room:
             topic_cost = int(table.best_by_cost[: self._topic_room + 1].argmax())
-            content &= {node for node, _ in table.chain(topic_cost)}
-        return not content
+            nodes = [link.node for link in table.chain(topic_cost) if link.node in nodes]
+        return all(passage.is_function_word(passage.words[node - 1].text) for node in nodes)
 
 
 def _without_outscored(scores: Floats, costs: Ints) -> Floats:
-    """Strike out each punctuation mark that a better one of the same cost makes needless."""
-    marks, prices = scores[..., SPACE + 1 :], costs[..., SPACE + 1 :]
-    best = marks.argmax(axis=-1)[..., None]
-    same_price = prices == np.take_along_axis(prices, best, axis=-1)
-    marks[same_price & (np.arange(marks.shape[-1]) != best)] = -np.inf
+    """Return the scores, less each mark that a better one of the same cost makes needless."""
+    scores = scores.copy()
+    marks, prices = scores[SPACE + 1 :], costs[SPACE + 1 :]
+    is_outscored = marks < marks.max(axis=0)
+    best_price = np.where(is_outscored, 0, prices).max(axis=0)
+    np.putmask(marks, is_outscored & (prices == best_price), -np.inf)
     return scores

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gistfit.engines.compress.links import Links
 from gistfit.engines.compress.passage import Passage
 from gistfit.runtime.pieces import Floats
 from gistfit.text.phrases import phrase_pattern
@@ -65,16 +66,16 @@ class Topic:
                 return [*sentences[:title], *sentences[number:]]
         return list(sentences)
 
-    def steer(self, passage: Passage, scores: Floats) -> None:
-        """Add the topic's bonuses to `scores` [nodes, nodes, styles, joints]."""
+    def steer(self, passage: Passage, links: Links) -> Links:
+        """Return the links, with the topic's bonuses."""
         closeness, sentence_of = self.closeness(passage.sentences), np.array(passage.sentence_of)
         carried = closeness.copy()  # A paragraph stays on its topic.
         for number, sentence in enumerate(passage.sentences):
             if number and not sentence.opens_line:
                 carried[number] = max(carried[number - 1 : number + 1])
         bonuses = _CHARACTER_PRICE * (carried[sentence_of] - closeness.max()) * passage.sizes
-        scores[:, 1:-1] += bonuses.astype(np.float32)[:, None, None]
-        scores[0, 1:-1] += _OPENING_BONUS * closeness[sentence_of, None, None]
+        openings = _OPENING_BONUS * closeness[sentence_of]
+        return links.with_bonuses(bonuses).with_bonuses(openings, are_for_opening=True)
 
     def is_named(self, text: str) -> bool:
         return self._share(text) > 0

@@ -6,15 +6,16 @@ point, and a grade from 1 to 5. Arrays of verdicts have them on the last axis.
 
 import math
 from collections.abc import Sequence
+from operator import mul
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from gistfit.engines.compress.knapsack import Chain
 from gistfit.engines.compress.passage import SPACE, STYLES, Passage
 from gistfit.options import Style
-from gistfit.runtime.pieces import Floats
+from gistfit.runtime.pieces import Floats, Ints
 
 CALIBRATION = "calibration"  # The setting of a model folder that holds one.
 STARTING_VERDICT = (2.5, 2.5, 1.0, 3.2)  # An average line's. A reranker's heads add to it.
@@ -32,8 +33,46 @@ _KNOTS = {
 }
 _LEAST, _MOST, _COUNTS = np.array(list(_KNOTS.values())).T
 _MEASURE_OF_KNOT = np.repeat(np.arange(len(_KNOTS)), _COUNTS.astype(int))
-_PLACE_OF_KNOT = np.concatenate([np.arange(count) for count in _COUNTS])
-ASK_FEATURES = len(_PLACE_OF_KNOT) + len(STYLES)
+_KNOT = np.concatenate([np.linspace(*knots) for knots in _KNOTS.values()])
+_SPACING = ((_MOST - _LEAST) / (_COUNTS - 1))[_MEASURE_OF_KNOT]
+_IS_STYLE = np.eye(len(STYLES))
+ASK_FEATURES = len(_KNOT) + len(STYLES)
+
+
+class Verdict(NamedTuple):
+    """One verdict, with the logs of its three chances. A few are quicker in plain numbers."""
+
+    grammatical: float
+    true: float
+    to_the_point: float
+    grade: float
+
+    @classmethod
+    def each_of(cls, verdicts: Floats) -> list[Self]:
+        rows = verdicts.tolist()
+        return [cls(_log_chance(g), _log_chance(t), _log_chance(p), n) for g, t, p, n in rows]
+
+    @property
+    def worth(self) -> float:
+        """How good the line is, in nats."""
+        chances: float = sum(map(mul, CHANCE_WEIGHTS, self))
+        return chances + GRADE_WEIGHT * self.grade
+
+    def merit(self, chain_score: float) -> float:
+        """Return what rivals are ranked by."""
+        return CHAIN_SHARE * chain_score + WORTH_SHARE * self.worth
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether the line is good enough, given that it need not have the main point."""
+        is_near_point = math.exp(self.to_the_point) >= _LEAST_POINT
+        return is_near_point and math.exp(self.grammatical + self.true) >= _LEAST_SOUND
+
+    @property
+    def logit(self) -> float:
+        """The logit of the product of the three chances."""
+        log_chance = min(self.grammatical + self.true + self.to_the_point, -1e-6)
+        return log_chance - math.log(-math.expm1(log_chance))
 
 
 class Reranking(Protocol):
@@ -53,58 +92,34 @@ class Calibration(NamedTuple):
     def of(cls, settings: dict[str, Any]) -> Self:
         return cls(*map(float, settings.get(CALIBRATION, ())))
 
-    def confidence(self, verdicts: Floats) -> Floats:
+    def confidence(self, verdict: Verdict) -> float:
         """Return the chance that a reader says yes to all three questions."""
-        chances: Floats = np.exp(_log_chance(self.slope * sound_logit(verdicts) + self.shift))
-        return chances
+        return math.exp(_log_chance(self.slope * verdict.logit + self.shift))
 
 
 def ask_features(
-    limit: ArrayLike, chain_cost: ArrayLike, text_cost: ArrayLike, style: ArrayLike
+    limit: ArrayLike, chain_cost: Ints, text_cost: ArrayLike, style: int | Ints
 ) -> Floats:
-    """Return [..., ASK_FEATURES]. Lengths are in characters, and `style` indexes `STYLES`."""
-    limit, chain_cost, text_cost, style = np.broadcast_arrays(limit, chain_cost, text_cost, style)
-    measures = np.stack([np.log(limit), chain_cost / limit, limit / text_cost], axis=-1)
-    places = ((measures - _LEAST) / (_MOST - _LEAST)).clip(0, 1) * (_COUNTS - 1)
-    nearness = np.maximum(1 - np.abs(places[..., _MEASURE_OF_KNOT] - _PLACE_OF_KNOT), 0)
-    is_style = style[..., None] == np.arange(len(STYLES))
-    features: Floats = np.concatenate([nearness, is_style], axis=-1, dtype=np.float32)
+    """Return [..., ASK_FEATURES]. Lengths are in characters, and `style` indexes `STYLES`.
+
+    The others are broadcast to the shape of `chain_cost`.
+    """
+    measures = np.empty((*chain_cost.shape, len(_KNOTS)))
+    measures[..., 0] = np.log(limit)
+    measures[..., 1], measures[..., 2] = np.divide(chain_cost, limit), np.divide(limit, text_cost)
+    measures = np.minimum(np.maximum(measures, _LEAST), _MOST).take(_MEASURE_OF_KNOT, axis=-1)
+    features = np.empty((*chain_cost.shape, ASK_FEATURES), np.float32)
+    features[..., : len(_KNOT)] = np.maximum(1 - np.abs(measures - _KNOT) / _SPACING, 0)
+    features[..., len(_KNOT) :] = _IS_STYLE[style]
     return features
 
 
 def asks_of(passage: Passage, chains: Sequence[Chain], characters: int, style: Style) -> Floats:
     """Return `ask_features` [chains, ASK_FEATURES] for chains of one passage."""
     sizes = passage.sizes
-    costs = [sum(sizes[node - 1] + (joint != SPACE) for node, joint in chain) for chain in chains]
-    return ask_features(characters, costs, sum(sizes), STYLES.index(style))
+    costs = [sum([sizes[node - 1] + (joint != SPACE) for node, joint in each]) for each in chains]
+    return ask_features(characters, np.array(costs), sum(sizes), STYLES.index(style))
 
 
-def worth(verdicts: Floats) -> Floats:
-    """Return how good each line is, in nats."""
-    logs = _log_chance(verdicts[..., :3])
-    total: Floats = (logs * CHANCE_WEIGHTS).sum(axis=-1) + GRADE_WEIGHT * verdicts[..., 3]
-    return total
-
-
-def merit(chain_scores: ArrayLike, verdicts: Floats) -> Floats:
-    """Return what rivals are ranked by."""
-    return CHAIN_SHARE * np.asarray(chain_scores, np.float32) + WORTH_SHARE * worth(verdicts)
-
-
-def are_sound(verdicts: Floats) -> NDArray[np.bool_]:
-    """Return whether each line is good enough, given that it need not have the main point."""
-    grammatical, true, to_the_point = np.exp(_log_chance(verdicts[..., :3])).T
-    sound: NDArray[np.bool_] = (grammatical * true >= _LEAST_SOUND) & (to_the_point >= _LEAST_POINT)
-    return sound
-
-
-def sound_logit(verdicts: Floats) -> Floats:
-    """Return the logit of the product of the three chances."""
-    log_chance = np.minimum(_log_chance(verdicts[..., :3]).sum(axis=-1), -1e-6)
-    logit: Floats = log_chance - np.log(-np.expm1(log_chance))
-    return logit
-
-
-def _log_chance(logits: Floats) -> Floats:
-    logs: Floats = -np.logaddexp(0, -logits)
-    return logs
+def _log_chance(logit: float) -> float:
+    return min(logit, 0) - math.log1p(math.exp(-abs(logit)))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Container, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gistfit.engines.base import Candidate
 from gistfit.engines.compress.knapsack import Link
+from gistfit.engines.compress.links import Links
 from gistfit.engines.compress.passage import JOINTS, SPACE, STOP, Passage
 from gistfit.limits.budget import Budget
 from gistfit.options import Style
@@ -14,6 +16,7 @@ from gistfit.runtime.pieces import Ints
 from gistfit.text.words import Enclosure
 
 _SHORT_QUOTE_WORDS = 4
+_EACH_JOINT = np.arange(len(JOINTS))[:, None]
 _UNCLOSED_EXCLAMATION = re.compile(r"¡(?![^.?¡]*!)")
 _ALWAYS_CAPITAL = re.compile(r"I(?:['’].*)?|Sie|Ihr\w*")
 _ORDINARY_WORD = re.compile(r"[^\W\d_]+(?:[-/'’][^\W\d_]+)*")
@@ -31,26 +34,27 @@ class Writer:
         self._passage, self._common_words = passage, common_words
         self._words = passage.words
         self._spaced = grammar.spaced_marks if (grammar := passage.source.grammar) else frozenset()
-        self._is_cased = any(word.text != word.text.lower() for word in self._words)
+        self._is_cased = passage.lowered != [word.text for word in self._words]
 
-    def costs(self, budget: Budget, style: Style) -> Ints:
-        """Return the cost [nodes, nodes, joints] of each link. A bracket pays for its closing."""
-        cost, count = budget.cost, len(self._words)
+    def costs(self, budget: Budget, style: Style, links: Links) -> Ints:
+        """Return the cost [joints, links] of each link. A bracket pays for its closing."""
+        cost, sources, targets = budget.cost, links.sources, links.targets
         marks = {mark: cost(self._spelt(mark)) for mark in ("", *",.:;?!")}
-        joints = np.tile([marks[joint.strip()] for joint in JOINTS], (count + 2, 1))
-        joints[0] = 0
-        joints[1:-1, STOP] = [marks[self._stop(index)] for index in range(count)]
+        stops = [self._stop(index) for index in range(len(self._words))]
+        joints = np.zeros((len(JOINTS), links.nodes), np.int64)
+        joints[:, 1:-1].T[:] = [marks[joint.strip()] for joint in JOINTS]
+        joints[STOP, 1:-1] = [marks[stop] for stop in stops]
         words = np.array([0, *(max(1, cost(" " + word.text)) for word in self._words), 0])
-        costs: Ints = joints[:, None] + words[:, None]
-        costs[1:-1, -1] = [[marks[self._ending(index, style)]] for index in range(count)]
+        costs: Ints = joints.take(sources, axis=1) + words[targets]
+        firsts = targets.searchsorted(np.arange(links.nodes)).tolist()  # The links into each node.
+        lasts = sources[firsts[-1] :].tolist()
+        costs[:, firsts[-1] :] = [marks[self._ending(node - 1, style)] for node in lasts]
         for node, word in enumerate(self._words, 1):
             for enclosure in word.enclosures:
                 if enclosure.start == word.start:
-                    price = cost(enclosure.opener + enclosure.closer)
-                    if enclosure.is_bracket:
-                        costs[node - 1, node, SPACE] += price * (node > 1)
-                    else:
-                        costs[0 if is_short_quote(enclosure) else 1 : node, node] += price
+                    into = slice(firsts[node], firsts[node + 1])
+                    opens = _opens(enclosure, sources[into], node, _EACH_JOINT)
+                    costs[:, into] += opens * cost(enclosure.opener + enclosure.closer)
         return costs
 
     def write(self, chain: Sequence[Link], style: Style) -> Candidate:
@@ -101,6 +105,8 @@ class Writer:
     def _cased(self, index: int, starts_sentence: bool) -> str:
         """Return the word, recased if it gained or lost the start of a sentence."""
         text, started = self._words[index].text, self._passage.opens_sentence(index)
+        if not (started or starts_sentence):
+            return text
         if not self._is_cased or not _ORDINARY_WORD.fullmatch(text) or text[1:] != text[1:].lower():
             return text
         is_common = self._passage.is_function_word(text) or text.lower() in self._common_words
@@ -118,9 +124,14 @@ class Writer:
         return self._passage.is_part_of_name(index)
 
 
-def _opens(enclosure: Enclosure, previous: int, node: int, joint: int) -> bool:
-    """A bracket is written only after the word that it glosses, and a long quotation's marks
-    only after something that introduces it. `Writer.costs` prices the same links."""
+def _opens(
+    enclosure: Enclosure, previous: int | Ints, node: int, joint: int | Ints
+) -> bool | NDArray[np.bool_]:
+    """Return whether a link, or each of many, writes the marks of this enclosure.
+
+    A bracket is written only after the word that it glosses, and a long quotation's marks only
+    after something that introduces it.
+    """
     if enclosure.is_bracket:
-        return 0 < previous == node - 1 and joint == SPACE
-    return previous > 0 or is_short_quote(enclosure)
+        return (previous > 0) & (previous == node - 1) & (joint == SPACE)
+    return (previous > 0) | is_short_quote(enclosure)

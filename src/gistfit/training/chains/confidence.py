@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from torch import Tensor
 
-from gistfit.engines.compress.verdicts import Calibration, sound_logit
+from gistfit.engines.compress.verdicts import Calibration, Verdict
 from gistfit.files.pairs import Pair
 from gistfit.runtime.pieces import Floats
 from gistfit.training.chains.batches import Batch, Pieces
@@ -33,17 +33,21 @@ class Checked(NamedTuple):
     verdicts: Floats  # [lines, 4]
     are_sound: Floats  # [lines]: 1 or 0 by a reader, or a mentor's confidence.
 
+    @property
+    def logits(self) -> NDArray[np.float64]:
+        return np.array([verdict.logit for verdict in Verdict.each_of(self.verdicts)])
+
     def auc(self) -> float:
         """Return how often a sound line is given more confidence than a faulty one.
 
         No order can reach 1 on a mentor's chances, so there the scale ends at the mentor's own.
         """
-        lead = _lead_over_chance(sound_logit(self.verdicts), self.are_sound)
+        lead = _lead_over_chance(self.logits, self.are_sound)
         return (1 + lead / max(_lead_over_chance(self.are_sound, self.are_sound), 1e-9)) / 2
 
     def calibration(self) -> Calibration:
         """Return the line that fits best. It is flat for a reranker that knows nothing."""
-        logits = sound_logit(self.verdicts).astype(float)
+        logits = self.logits
 
         def loss(line: NDArray[np.float64]) -> float:
             fitted = line[0] * logits + line[1]
@@ -98,7 +102,7 @@ def has_enough_marks(pairs: Iterable[Pair]) -> bool:
     return _are_enough([line.is_sound for pair in marked for line in labelled_lines(pair)])
 
 
-def _lead_over_chance(scores: Floats, are_sound: Floats) -> float:
+def _lead_over_chance(scores: NDArray[np.floating], are_sound: Floats) -> float:
     """Return how many more pairs of a sound and a faulty line are in order than out of it."""
     _, ranks = np.unique(scores, return_inverse=True)
     sound, faulty = np.bincount(ranks, are_sound), np.bincount(ranks, 1 - are_sound)

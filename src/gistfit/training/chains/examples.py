@@ -99,7 +99,7 @@ def _examples(
         if passage.words:
             spelt = tuple(speller(passage) for speller in spellers)
             costs = np.array([0, *passage.sizes, 0], np.int32)
-            kinds = link_kinds(passage).astype(np.int8)
+            kinds = link_kinds(passage)
             bare = Example(source.text, spelt, marks_of(passage).astype(np.int8), kinds, costs, ())
             bare = bare._replace(is_english=not labels or source.is_english)
             groups = _in_groups([*_lines(passage, costs, labels)]) if labels else [()]

@@ -1,10 +1,11 @@
 """The head that scores every link from a word to a later one. The student and the teacher share it.
 
-Shapes name these axes: T texts, N nodes, W the encoder's width.
+Shapes name these axes: T texts, N nodes, L links, W the encoder's width.
 """
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from gistfit.engines.compress.passage import JOINTS, LINK_KINDS, MARKS, STYLES
 
@@ -44,6 +45,21 @@ class LinkHead(nn.Module):
 
         `words` come from `around_words`, and `marks` and `kinds` from `Features`.
         """
+        left, right, affinity, keep = self._ends(words, marks)
+        return self._scores(left[:, :, None], right[:, None], affinity, keep[:, None], kinds)
+
+    def listed(
+        self, words: Tensor, marks: Tensor, sources: Tensor, targets: Tensor, kinds: Tensor
+    ) -> Tensor:
+        """Return the scores [L, styles, joints] of only these links [L], in a batch of one text."""
+        left, right, affinity, keep = (each.squeeze(0) for each in self._ends(words, marks))
+        affinity = affinity.flatten().index_select(0, sources * affinity.shape[1] + targets)
+        ends = embedding(sources, left), embedding(targets, right)
+        return self._scores(*ends, affinity, embedding(targets, keep), kinds)
+
+    def _ends(self, words: Tensor, marks: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Return what a link gets from the node it leaves, from the one it reaches, and from the
+        pair [T, N, N], and what keeping each node is worth in each style."""
         leaving = self.leaving(words[:, :, 1:].flatten(2))
         arriving = self.arriving(words[:, :, :2].flatten(2))
         left, left_factor = leaving.split([self._hidden, _BILINEAR], -1)
@@ -54,8 +70,13 @@ class LinkHead(nn.Module):
         running = running - running.mean(1, keepdim=True)
         left = (left + self.marks(marks) - running).to(leaving.dtype)
         right = (right + running - each).to(leaving.dtype)
-        hidden = self.kinds(kinds).to(leaving.dtype) + left[:, :, None] + right[:, None]
-        links: Tensor = self.link(hidden.relu()).float() + self.kind_bonus(kinds)
         affinity = (left_factor @ right_factor.mT).float() / _BILINEAR**0.5
-        shared: Tensor = affinity[..., None] + keep[:, None].float()
+        return left, right, affinity, keep.float()
+
+    def _scores(
+        self, left: Tensor, right: Tensor, affinity: Tensor, keep: Tensor, kinds: Tensor
+    ) -> Tensor:
+        hidden = self.kinds(kinds).to(left.dtype) + left + right
+        links: Tensor = self.link(hidden.relu()).float() + self.kind_bonus(kinds)
+        shared = affinity[..., None] + keep
         return torch.unflatten(links, -1, (len(STYLES), len(JOINTS))) + shared[..., None]

@@ -61,7 +61,7 @@ def asked(batch: Batch, chains: Tensor, styles: Tensor, limits: Tensor) -> Tenso
 
 
 def worth(verdicts: Tensor) -> Tensor:
-    """The torch twin of `verdicts.worth`."""
+    """The torch twin of `Verdict.worth`."""
     total = GRADE_WEIGHT * verdicts[..., -1]
     for question, weight in enumerate(CHANCE_WEIGHTS):
         total = total + weight * logsigmoid(verdicts[..., question])

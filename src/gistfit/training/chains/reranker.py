@@ -6,7 +6,7 @@ limit. Shapes name these axes: T texts, N nodes, K chains and S steps of a chain
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, pad
+from torch.nn.functional import embedding, gelu, pad
 
 from gistfit.engines.compress.passage import JOINTS, LINK_KINDS, MAX_WORDS, STYLES
 from gistfit.engines.compress.verdicts import ASK_FEATURES, STARTING_VERDICT
@@ -30,7 +30,7 @@ class WordVectors(nn.Module):
         self.gap = nn.Linear(width, _SIZE)
 
     def forward(self, words: Tensor) -> Tensor:
-        """Return [T, N, 4, size]: what a link gets from each node that it reaches or leaves.
+        """Return [T, N, 4 * size]: what a link gets from each node that it reaches or leaves.
 
         For each of the two ends there is a vector of the word, and a running sum over the words,
         whose difference is what the link drops.
@@ -39,7 +39,7 @@ class WordVectors(nn.Module):
         running = each.cumsum(1)
         reached = self.kept(words.flatten(2)).float()
         left = self.after(words[:, :, 1:].flatten(2)).float()
-        return torch.stack([reached, running - each, left, running], 2)
+        return torch.cat([reached, running - each, left, running], 2)
 
 
 class ChainReader(nn.Module):
@@ -70,13 +70,12 @@ class ChainReader(nn.Module):
         `vectors` come from `WordVectors`, and `steps` [T, K, S, 4] are as `chain_steps` gives them.
         `styles` is [T, K]. `is_real` [T, K, S] marks the steps that are no padding, at least one.
         """
-        before, node, joint, kind = steps.unbind(-1)
-        reached, gap_end = _of_nodes(vectors[:, :, :2], node).unbind(-2)
-        left, gap_start = _of_nodes(vectors[:, :, 2:], before).unbind(-2)
+        before, node, joint, kind = (steps.select(-1, part).flatten(0, 1) for part in range(4))
+        reached, gap_end = _of_nodes(vectors, node).chunk(4, -1)[:2]
+        left, gap_start = _of_nodes(vectors, before).chunk(4, -1)[2:]
         gap = (gap_end - gap_start) / (node - before).clamp(min=1).float().sqrt()[..., None]
         states = reached + left + gap + self.joints(joint) + self.kinds(kind)
-        places = self.places(torch.arange(steps.shape[2], device=steps.device))
-        states = (states + places + self.styles(styles)[:, :, None]).flatten(0, 1)
+        states = states + self.places.weight[: steps.shape[2]] + self.styles(styles.reshape(-1, 1))
         padding = None if is_real is None else ~is_real.flatten(0, 1)
         for layer in self.layers:
             states = layer(states, padding)
@@ -113,8 +112,11 @@ class _Layer(nn.Module):
         self.expansion, self.contraction = nn.Linear(_SIZE, 3 * _SIZE), nn.Linear(3 * _SIZE, _SIZE)
 
     def forward(self, states: Tensor, padding: Tensor | None) -> Tensor:
-        projected = self.attention(self.attention_norm(states)).unflatten(-1, (3, _HEADS, -1))
-        queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind()
+        # Heads are split as BERT splits them, which is what the exporter knows how to fuse.
+        queries, keys, values = (
+            each.view(len(states), -1, _HEADS, _SIZE // _HEADS).transpose(1, 2)
+            for each in self.attention(self.attention_norm(states)).chunk(3, -1)
+        )
         scores = queries @ keys.mT * (_SIZE // _HEADS) ** -0.5
         if padding is not None:
             scores = scores.masked_fill(padding[:, None, None], MASKED)
@@ -124,6 +126,8 @@ class _Layer(nn.Module):
 
 
 def _of_nodes(vectors: Tensor, nodes: Tensor) -> Tensor:
-    """Return [T, K, S, ...] from `vectors` [T, N, ...] at `nodes` [T, K, S]."""
-    texts = torch.arange(vectors.shape[0], device=nodes.device)[:, None, None]
-    return vectors[texts, nodes]
+    """Return [T * K, S, 4 * size] from `vectors` [T, N, 4 * size] at `nodes` [T * K, S]."""
+    if len(vectors) > 1:
+        firsts = torch.arange(len(vectors), device=nodes.device) * vectors.shape[1]
+        nodes = nodes + firsts.repeat_interleave(len(nodes) // len(vectors))[:, None]
+    return embedding(nodes, vectors.flatten(0, 1))

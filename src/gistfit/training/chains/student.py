@@ -1,6 +1,7 @@
 """The student: an encoder under a head that scores links, and a small reranker of chains."""
 
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from gistfit.engines.compress.passage import TRAITS
 from gistfit.training.chains.links import LinkHead, around_words
@@ -25,19 +26,45 @@ class TextReader(nn.Module):
         self, vectors: Tensor, traits: Tensor, anchors: Tensor, mask: Tensor | None = None
     ) -> Tensor:
         """Return the states around each word, [texts, nodes, 3, width]."""
-        return around_words(self.encoder(vectors + self.traits(traits).sum(-2), mask), anchors)
+        return around_words(PieceReader(self)(vectors, traits, mask), anchors)
+
+
+class PieceReader(nn.Module):
+    """The encoder of a `TextReader`, with the same weights by the same names."""
+
+    def __init__(self, reader: TextReader) -> None:
+        super().__init__()
+        self.encoder, self.traits = reader.encoder, reader.traits
+
+    def forward(self, vectors: Tensor, traits: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Return states [texts, pieces, width]."""
+        states: Tensor = self.encoder(vectors + self.traits(traits).sum(-2), mask)
+        return states
+
+
+class LinkReader(nn.Module):
+    """The rest of a `TextReader`, for one text and the links that are open in it."""
+
+    def __init__(self, reader: TextReader) -> None:
+        super().__init__()
+        self.links, self.word_vectors = reader.links, reader.word_vectors
 
     def forward(
-        self, vectors: Tensor, traits: Tensor, anchors: Tensor, marks: Tensor, kinds: Tensor
+        self,
+        states: Tensor,
+        anchors: Tensor,
+        marks: Tensor,
+        sources: Tensor,
+        targets: Tensor,
+        kinds: Tensor,
     ) -> tuple[Tensor, Tensor]:
-        """Return one text's link scores and its reranker's word vectors, as its graph does."""
-        words = self.words(vectors[None], traits[None], anchors[None])
-        return self.links(words, marks[None], kinds[None])[0], self.word_vectors(words)
+        """Return scores [styles, joints, links], and the reranker's word vectors."""
+        words = embedding(anchors, states)[None]
+        scores = self.links.listed(words, marks[None], sources, targets, kinds)
+        return scores.permute(1, 2, 0), self.word_vectors(words)
 
 
 class Student(nn.Module):
-    """Each part is one file of a model folder."""
-
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         self.pieces = nn.Embedding(len(encoder.table), encoder.width, _weight=encoder.table)

@@ -1,25 +1,33 @@
 """A student as the files of a model folder, and back."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from gistfit.engines.compress.knapsack import Link
 from gistfit.engines.compress.passage import SPACE, Passage, describe
 from gistfit.engines.compress.reranker import CHAIN_READER, VERDICT_HEAD, chain_steps
+from gistfit.engines.compress.scoring import LINK_HEAD
 from gistfit.engines.compress.verdicts import ASK_FEATURES
 from gistfit.runtime.folder import GRAPH, ModelFolder
 from gistfit.runtime.graphs import PieceTable
 from gistfit.runtime.reranking.adapter import ADAPTER
 from gistfit.text.source import Source
-from gistfit.training.chains.student import Student
+from gistfit.training.chains.student import LinkReader, PieceReader, Student
 from gistfit.training.encoder import Encoder
 from gistfit.training.export import checkpoint_weights, export_graph, graph_weights, load_weights
 
 _EXAMPLE = "The exporter traces one example. Its sizes must all differ, and be more than two."
-_PARTS = {"text_reader": GRAPH, "chain_reader": CHAIN_READER, "verdict_head": VERDICT_HEAD}
+_PARTS = {
+    GRAPH: "text_reader",
+    LINK_HEAD: "text_reader",
+    CHAIN_READER: "chain_reader",
+    VERDICT_HEAD: "verdict_head",
+}
 _RERANKER = ("text_reader.word_vectors.", "chain_reader.", "verdict_head.")
 # The first part of each name in a format-1 folder, and where that weight belongs.
 _FORMAT_1_PLACES = dict.fromkeys(("encoder", "traits"), "text_reader.") | dict.fromkeys(
@@ -34,28 +42,36 @@ def piece_table(student: Student) -> PieceTable:
 
 @torch.no_grad()
 def student_files(student: Student) -> dict[str, bytes]:
-    """Return the three graphs and the piece table of a student that is on the CPU."""
+    """Return the four graphs and the piece table of a student that is on the CPU."""
     pieces, source = piece_table(student.eval()), Source(_EXAMPLE)
     features = describe(Passage.of(source, source.sentences), pieces.tokenizer)
-    arrays = features._asdict()
-    arrays = {"vectors": pieces.vectors(arrays.pop("ids")), **arrays}
-    text = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    piece_reader, link_reader = PieceReader(student.text_reader), LinkReader(student.text_reader)
+    text = _tensors(vectors=pieces.vectors(features.ids)[None], traits=features.traits[None])
+    sources, targets = np.triu_indices(len(features.kinds), 1)
+    links = {"states": piece_reader(**text)[0]} | _tensors(
+        anchors=features.anchors,
+        marks=features.marks,
+        sources=sources,
+        targets=targets,
+        kinds=features.kinds[sources, targets].astype(np.int64),
+    )
     steps = chain_steps([Link(node, SPACE) for node in range(1, 7)], features.kinds)
-    chain = {
-        "vectors": student.text_reader(**text)[1],
-        "steps": torch.from_numpy(steps[None, None]),
-        "styles": torch.zeros((1, 1), dtype=torch.int64),
-    }
+    chain = {"vectors": link_reader(**links)[1]}
+    chain |= _tensors(steps=steps[None, None], styles=np.zeros((1, 1), np.int64))
     summaries = student.chain_reader(**chain)[0].repeat(3, 1)
     asks = {"summaries": summaries, "asks": torch.zeros(len(summaries), ASK_FEATURES)}
-    text_axes = {name: [0] for name in text} | {"kinds": [0, 1]}
     chain_axes = {"vectors": [1], "steps": [2], "styles": []}
     return {
-        GRAPH: export_graph(student.text_reader, text, text_axes),
+        GRAPH: export_graph(piece_reader, text, {name: [1] for name in text}),
+        LINK_HEAD: export_graph(link_reader, links, {name: [0] for name in links}),
         CHAIN_READER: export_graph(student.chain_reader, chain, chain_axes),
         VERDICT_HEAD: export_graph(student.verdict_head, asks, {name: [0] for name in asks}),
         **pieces.files(),
     }
+
+
+def _tensors(**arrays: NDArray[Any]) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
 def load_student(
@@ -83,7 +99,7 @@ def _stored_weights(folder: ModelFolder) -> dict[str, Tensor]:
         return {name.removeprefix("student."): weight for name, weight in weights.items()}
     return {
         f"{part}.{name}": weight
-        for part, file in _PARTS.items()
+        for file, part in _PARTS.items()
         if folder.has(file)
         for name, weight in graph_weights(folder.read(file)).items()
     }

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from gistfit.engines.compress.verdicts import CHAIN_SHARE, WORTH_SHARE
+from gistfit.engines.compress.verdicts import CHAIN_SHARE, WORTH_SHARE, Verdict
 from gistfit.evaluation import rouge
 from gistfit.training.chains.batches import Batch, batches_of, collate
 from gistfit.training.chains.confidence import Checked, can_calibrate, check_by_marks, joined
@@ -121,7 +121,8 @@ class CompressTask:
                 verdicts = lessons.rerank_rivals(reading, lesson.chains, asks)
             parts.append((verdicts[lesson.is_real], lesson.verdicts[lesson.is_real]))
         own, theirs = joined(parts)
-        return Checked(own, self._mentor.calibration.confidence(theirs))
+        chances = map(self._mentor.calibration.confidence, Verdict.each_of(theirs))
+        return Checked(own, np.fromiter(chances, np.float32))
 
     def is_read_by_mentor(self, example: Example) -> bool:
         mentor = self._mentor
