@@ -13,6 +13,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from doc_tables import processor_name
+
 import gistfit
 from gistfit.evaluation.rouge import score
 from gistfit.evaluation.systems import Case, cut_at_word
@@ -104,10 +106,9 @@ class Bench:
 
 def describe_machine() -> dict[str, Any]:
     processor = Path("/proc/cpuinfo").read_text()
-    name = re.search(r"model name\s*: (.*)", processor)
     packages = ("onnxruntime", "torch", "transformers", "sumy")
     return {
-        "processor": name[1] if name else os.uname().machine,
+        "processor": processor_name(),
         "cores": usable_cores(),
         "has_vnni": "vnni" in processor,
         "versions": {package: metadata.version(package) for package in packages},

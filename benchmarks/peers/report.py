@@ -1,18 +1,17 @@
 """Writing the measurements into their page, between its markers, and drawing their plot."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from doc_tables import figure, fill_blocks, table
 from matplotlib.figure import Figure
 
 from peers.inputs import LIMITS
 from peers.systems import SYSTEMS
 from peers.targets import Results, target_rows
 
-_BLOCK = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _STARTS = {
     "onnxruntime": '`python -c "import onnxruntime"`',
     "summary": "`gistfit`, one sentence shortened",
@@ -30,25 +29,23 @@ _INT8 = {
 def fill_page(page: str, results: Results) -> str:
     blocks = {task: _task_table(results, task) for task in LIMITS} | {
         "machine": _machine(results["machine"]),
-        "targets": _table(["What", "Target", "Measured"], target_rows(results)),
-        "int8": _table(
-            ["On one thread", "Billions of multiply-adds a second"], _int8_rows(results)
-        ),
-        "footprint": _table(["System", "Cold start, s", "Install, MB"], _footprint_rows(results)),
-        "bulk": _table(["Command", "Rows", "Rows a second"], _bulk_rows(results)),
-        "start": _table(["Command", "Median ms"], _start_rows(results)),
-        "profile": _table(
+        "targets": table(["What", "Target", "Measured"], target_rows(results)),
+        "int8": table(["On one thread", "Billions of multiply-adds a second"], _int8_rows(results)),
+        "footprint": table(["System", "Cold start, s", "Install, MB"], _footprint_rows(results)),
+        "bulk": table(["Command", "Rows", "Rows a second"], _bulk_rows(results)),
+        "start": table(["Command", "Median ms"], _start_rows(results)),
+        "profile": table(
             ["Engine", "Matrix products", "Other operators", "Python and numpy"],
             _profile_rows(results),
         ),
     }
-    return _BLOCK.sub(lambda match: f"{match[1]}{blocks[match[2]]}\n{match[3]}", page)
+    return fill_blocks(page, blocks)
 
 
 def draw_plot(results: Results, path: Path) -> None:
     """Each system against a cut of its own texts, so that samples of any size can share a plot."""
-    figure = Figure(figsize=(10, 4.4), layout="constrained")
-    for axes, task in zip(figure.subplots(1, 2), ("sentences", "articles"), strict=True):
+    plot = Figure(figsize=(10, 4.4), layout="constrained")
+    for axes, task in zip(plot.subplots(1, 2), ("sentences", "articles"), strict=True):
         cuts = results["cut"][task]["rouge"]
         for (label, run), marker in zip(
             _listed(results, task).items(), "os*P^Xv<>Dp", strict=False
@@ -62,8 +59,8 @@ def draw_plot(results: Results, path: Path) -> None:
         axes.set(xscale="log", xlabel="Texts a second", ylabel="ROUGE-1 over a cut at a word")
         axes.set_title(f"{task.capitalize()}, to {LIMITS[task]} characters")
         axes.grid(alpha=0.25)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
-    figure.savefig(path, dpi=110)
+    plot.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
+    plot.savefig(path, dpi=110)
 
 
 def _listed(results: Results, task: str) -> dict[str, Any]:
@@ -84,12 +81,12 @@ def _task_table(results: Results, task: str) -> str:
     for label, run in runs.items():
         times, rouge = run["ms"], np.array(run["rouge"])
         timings = 1000 / np.mean(times), np.median(times), np.percentile(times, 99, method="higher")
-        row = [label, len(times), *map(_figure, timings), f"{run['peak_mb']:,}", run["overruns"]]
+        row = [label, len(times), *map(figure, timings), f"{run['peak_mb']:,}", run["overruns"]]
         if shared:
             row.append(" / ".join(f"{mean:.1f}" for mean in rouge.mean(axis=0)))
             row.append(f"{rouge[:shared, 0].mean():.1f}")
         rows.append(row)
-    return _table(header, rows)
+    return table(header, rows)
 
 
 def _footprint_rows(results: Results) -> Iterator[list[object]]:
@@ -102,12 +99,12 @@ def _bulk_rows(results: Results) -> Iterator[list[object]]:
     bulk = results.get("bulk", {"seconds": {}})
     for name, seconds in bulk["seconds"].items():
         label = "The bare encoder" if name == "bare" else f"`batch` with {SYSTEMS[name].label}"
-        yield [label, f"{bulk['rows']:,}", _figure(bulk["rows"] / seconds)]
+        yield [label, f"{bulk['rows']:,}", figure(bulk["rows"] / seconds)]
 
 
 def _start_rows(results: Results) -> Iterator[list[object]]:
     for name, seconds in results.get("start", {}).items():
-        yield [_STARTS[name], _figure(1000 * seconds)]
+        yield [_STARTS[name], figure(1000 * seconds)]
 
 
 def _profile_rows(results: Results) -> Iterator[list[object]]:
@@ -118,20 +115,10 @@ def _profile_rows(results: Results) -> Iterator[list[object]]:
 
 def _int8_rows(results: Results) -> Iterator[list[object]]:
     for name, rate in results.get("int8", {}).items():
-        yield [_INT8[name], _figure(rate / 1e9)]
+        yield [_INT8[name], figure(rate / 1e9)]
 
 
 def _machine(machine: dict[str, Any]) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in machine["versions"].items())
     vnni = "with" if machine["has_vnni"] else "without"
     return f"{machine['cores']} cores of {machine['processor']}, {vnni} VNNI; {versions}."
-
-
-def _figure(value: float) -> str:
-    """About three digits."""
-    return f"{value:,.{3 if abs(value) < 0.1 else 2 if value < 10 else 1 if value < 100 else 0}f}"
-
-
-def _table(header: list[str], rows: Iterable[list[object]]) -> str:
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, *rows)]
-    return "\n".join([lines[0], "|---|" + "--:|" * (len(header) - 1), *lines[1:]])
