@@ -3,13 +3,12 @@
 import re
 from html import unescape
 from html.entities import html5
-from html.parser import HTMLParser
 
 from gistfit.markup.characters import tidy_characters
 from gistfit.markup.layout import BREAK, CELL, ROW, SPACE, settle_gaps
 from gistfit.markup.main_text import main_text
 from gistfit.markup.superscripts import settle_shifts
-from gistfit.markup.tags import BLOCKS, CODE_SPAN, find_tags, has_blocks, last_closings
+from gistfit.markup.tags import BLOCKS, CODE_SPAN, RAW_TEXT, element_tags, has_blocks, last_closings
 from gistfit.markup.tracing import Edit, Traced
 
 _GAPS = {
@@ -18,8 +17,7 @@ _GAPS = {
     **dict.fromkeys(("td", "th"), CELL),
     **dict.fromkeys(("table", "tr"), ROW),
 }
-_CODE = frozenset({"script", "style"})
-_UNSEEN = _CODE | {"audio", "iframe", "noscript", "select", "svg", "template", "video"}
+_UNSEEN = RAW_TEXT | {"audio", "iframe", "noscript", "select", "svg", "template", "video"}
 # Struck-out text is no longer claimed, and nothing would show that once its tags were gone.
 _PERIPHERAL = frozenset({"del", "nav", "s", "strike", "title"})
 # Around a page these are furniture. In a snippet they are part of what it says.
@@ -37,7 +35,6 @@ _MAY_BE_STYLED = re.compile(
     r"|\s(?:(?:style|class|type)\s*=|hidden|popover)",
     re.IGNORECASE,
 )
-_INERT = str.maketrans("<&\n", "__ ")
 
 
 def strip_html(source: Traced) -> Traced:
@@ -93,28 +90,14 @@ def _decode(match: re.Match[str]) -> str:
     return tidy_characters(unescape(match[0])).text
 
 
-def _well_formed(text: str, *, inside_code: bool) -> str:
-    """Return one line of the same length, in which every ``<`` starts a complete, bare tag.
+class _Reader:
+    """Collects the edits that put marks in place of all but the visible text.
 
-    HTMLParser takes quadratic time on unfinished tags, raises on some declarations and would
-    swallow ``List<String>``. On a single line, the column that it reports is an offset.
+    `HTMLParser` would not do: it takes quadratic time on unfinished tags, raises on some
+    declarations and swallows ``List<String>``.
     """
-    parts: list[str] = []
-    done = 0
-    for start, end, name, kind in find_tags(text, inside_code=inside_code):
-        head = {"comment": "<!", "close": "</"}.get(kind, "<") + name
-        tail = "/>" if kind == "empty" else ">"
-        parts += text[done:start].translate(_INERT), head.ljust(end - start - len(tail)), tail
-        done = end
-    parts.append(text[done:].translate(_INERT))
-    return "".join(parts)
-
-
-class _Reader(HTMLParser):
-    """Collects the edits that put marks in place of all but the visible text."""
 
     def __init__(self, text: str, skipped: frozenset[str], *, reflow: bool) -> None:
-        super().__init__()
         self._text = text
         self._skipped = skipped
         self._reflow = reflow
@@ -128,42 +111,47 @@ class _Reader(HTMLParser):
         self._open_blocks = 0
 
     def read(self) -> list[Edit]:
-        self.feed(_well_formed(self._text, inside_code=self._reflow))
-        self.close()
+        last_end = 0
+        for start, end, name, kind in element_tags(self._text, inside_code=self._reflow):
+            self._show(last_end, start)
+            if kind in ("open", "empty"):
+                self._open(name, start)
+            if kind in ("close", "empty"):
+                self._close(name, start)
+            last_end = end
+        self._show(last_end, len(self._text))
         return [*self._edits, (self._done, len(self._text), "")]
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
+    def _open(self, tag: str, start: int) -> None:
         if self._skipping:
             self._depth += tag == self._skipping
             return
         self._marks.add(_GAPS.get(tag, ""))
         self._preformatted |= tag == "pre"
         self._open_blocks += tag in BLOCKS and tag not in self._skipped
-        if tag in self._skipped and (tag in _CODE or self._is_closed_later(tag)):
+        if tag in self._skipped and (tag in RAW_TEXT or self._is_closed_after(tag, start)):
             self._skipping, self._depth = tag, 1
 
-    def handle_endtag(self, tag: str) -> None:
+    def _close(self, tag: str, start: int) -> None:
         if tag == self._skipping:
             self._depth -= 1
-            if not self._depth or not self._is_closed_later(tag):
+            if not self._depth or not self._is_closed_after(tag, start):
                 self._skipping = ""
         if not self._skipping:
             self._marks.add(BREAK if tag == "title" else _GAPS.get(tag, ""))
             self._preformatted &= tag != "pre"
             self._open_blocks -= tag in BLOCKS and tag not in self._skipped
 
-    def handle_data(self, data: str) -> None:
-        if self._skipping:
+    def _show(self, start: int, end: int) -> None:
+        if self._skipping or start == end:
             return
-        start = self.getpos()[1]
-        end = start + len(data)
         self._edits.append((self._done, start, "".join(self._marks)))
         # Outside any block, line ends stay: WordPress and other editors make paragraphs of them.
         if self._reflow and self._open_blocks > 0 and not self._preformatted:
-            spacing = _SOURCE_SPACING.finditer(self._text, start, end)
-            self._edits.extend((*match.span(), SPACE) for match in spacing)
+            for spacing in _SOURCE_SPACING.finditer(self._text, start, end):
+                self._edits.append((*spacing.span(), SPACE))
         self._done = end
         self._marks.clear()
 
-    def _is_closed_later(self, tag: str) -> bool:
-        return self._closings.get(tag, -1) > self.getpos()[1]
+    def _is_closed_after(self, tag: str, start: int) -> bool:
+        return self._closings.get(tag, -1) > start

@@ -9,10 +9,9 @@ from html import unescape
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
-from gistfit.markup.tags import BLOCKS, find_tags
+from gistfit.markup.tags import BLOCKS, element_tags
 
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
-_RAW_TEXT = ("script", "style")
 _ATTRIBUTE = re.compile(r"""([^\s"'<>/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
 # For each tag, the open elements that it ends, and those that shield what lies around them.
 _IMPLIED_ENDS = {
@@ -44,12 +43,9 @@ class Tree:
         self._open = [self.root]
         self._open_counts: Counter[str] = Counter()
         done = 0
-        for start, end, name, kind in find_tags(text, inside_code=inside_code):
-            inner = self._open[-1]
-            if inner.tag in _RAW_TEXT and (name, kind) != (inner.tag, "close"):
-                continue
+        for start, end, name, kind in element_tags(text, inside_code=inside_code):
             if start > done:
-                self.runs.append(Run(done, start, inner))
+                self.runs.append(Run(done, start, self._open[-1]))
             done = end
             if kind == "close":
                 self._close(name)

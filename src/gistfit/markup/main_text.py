@@ -11,8 +11,7 @@ from html import unescape
 
 from gistfit.markup.tracing import Edit, Traced
 
-_BLOCK = re.compile(r"(?:[^\n]|\n(?!\n))++(?:\n\n)?")
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_BLOCK = re.compile(r"(?:[^\n]++|\n(?!\n))++(?:\n\n)?")
 _HEADLINE = re.compile(r"<h1\b[^<>]*>((?:[^<]|<(?!/?h1\b)){0,2000}+)</h1>", re.IGNORECASE)
 _LINK = re.compile(r"<a\s[^<>]*>((?:[^<]|<(?!/?a\b)){0,500}+)</a>", re.IGNORECASE)
 _LAYOUT = re.compile(r"<(?:aside|footer|header|main|nav)\b|cookie|consent", re.IGNORECASE)
@@ -49,14 +48,18 @@ def main_text(html: str, visible: Traced) -> Traced:
 
 def _extracted(html: str, keys: list[str]) -> set[int]:
     main = _extractor()(html, include_comments=False, fast=True, favor_recall=True) or ""
-    lines, letters = {_key(line) for line in main.split("\n")}, _key(main)
-    runs = {hash(letters[start : start + _RUN]) for start in range(len(letters))}
+    lines = list(map(_key, main.split("\n")))
+    # A block that is no line of the main text belongs to it if most of its runs of letters do.
+    others = {key: list(_runs(key, _RUN)) for key in set(keys).difference(lines)}
+    sought = {run for runs in others.values() for run in runs}
+    found = sought and sought.intersection(_runs("".join(lines), 1))
+    own = {key for key, runs in others.items() if 2 * sum(r in found for r in runs) > len(runs)}
+    own.update(filter(None, lines))
+    return {number for number, key in enumerate(keys) if key in own}
 
-    def is_main(key: str) -> bool:
-        found = [hash(key[i : i + _RUN]) in runs for i in range(0, len(key) - _RUN + 1, _RUN)]
-        return key in lines or 2 * sum(found) > len(found)
 
-    return {number for number, key in enumerate(keys) if key and is_main(key)}
+def _runs(letters: str, step: int) -> Iterator[str]:
+    return (letters[start : start + _RUN] for start in range(0, len(letters) - _RUN + 1, step))
 
 
 @cache
@@ -86,4 +89,4 @@ def _keys(fragments: list[str]) -> set[str]:
 
 
 def _key(text: str) -> str:
-    return _NOT_LETTERS.sub("", text)
+    return "".join(filter(str.isalnum, text))

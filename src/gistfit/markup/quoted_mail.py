@@ -9,7 +9,8 @@ _WROTE = r"(?:wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schree
 # "On 4 May, Ann <ann@example.org> wrote:", which may be wrapped.
 _ATTRIBUTION = re.compile(
     rf"^(?:(?:On|Am|Le|El|Em|Il|Op|Den) [^\n]{{0,200}}\n(?=[^\n]{{0,80}}{_WROTE}))?"
-    rf"(?!>)[^\n]{{0,200}}\b{_WROTE}(?: [^\n:]{{1,100}})?\s?:[ \t]*$",
+    r"(?!>)(?=[^\n:]*+\n?:)"  # A line with no colon is passed over at once.
+    rf"[^\n]{{0,200}}\b{_WROTE}(?: [^\n:]{{1,100}})?\s?:[ \t]*$",
     re.MULTILINE,
 )
 _DATED = re.compile(

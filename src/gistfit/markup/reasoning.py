@@ -7,7 +7,8 @@ from gistfit.markup.tracing import Edit, Traced
 
 _NAME = r"(?:think(?:ing)?|reasoning|thought)"
 _TAG = re.compile(
-    rf"(?P<opening><{_NAME}>|\[THINK\])|</{_NAME}>|\[/THINK\]|<\|channel\|>final<\|message\|>",
+    rf"(?=[<\[])(?:(?P<opening><{_NAME}>|\[THINK\])"
+    rf"|</{_NAME}>|\[/THINK\]|<\|channel\|>final<\|message\|>)",
     re.IGNORECASE,
 )
 # A tag in code, in quotation marks or in the middle of a sentence is only being talked about.
@@ -17,6 +18,8 @@ _AFTER_MENTION = re.compile(r" (?:tag|block|token)s?\b")
 
 def strip_reasoning(source: Traced) -> Traced:
     """Return the text without its reasoning, even where one of the two tags is missing."""
+    if not _TAG.search(source.text):
+        return source
     stripped = source.edit(_removals(source.text))
     if stripped is source:
         return source

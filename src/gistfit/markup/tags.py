@@ -13,6 +13,7 @@ BLOCKS = _names(
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup html legend li main menu "
     "nav ol p pre section summary table tbody td tfoot th thead tr ul"
 )
+RAW_TEXT = _names("script style")
 _KNOWN = BLOCKS | _names(
     "a abbr audio b big br button cite code del em font head hr i iframe img input ins kbd label "
     "link mark math meta noscript q rp rt ruby s script select small span strike strong style "
@@ -67,6 +68,16 @@ def find_tags(text: str, *, inside_code: bool = False) -> Iterator[Tag]:
                 yield start, position, "", "comment"
         elif match[0].startswith("<"):
             yield start, position, "", "comment"
+
+
+def element_tags(text: str, *, inside_code: bool) -> Iterator[Tag]:
+    """Yield what `find_tags` does, less all that is only the text of a script or a style sheet."""
+    raw = ""
+    for tag in find_tags(text, inside_code=inside_code):
+        _, _, name, kind = tag
+        if not raw or (name == raw and kind == "close"):
+            raw = name if kind == "open" and name in RAW_TEXT else ""
+            yield tag
 
 
 def has_html(text: str) -> bool:

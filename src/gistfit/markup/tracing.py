@@ -45,15 +45,16 @@ class Traced:
 
     def edit(self, edits: Iterable[Edit]) -> "Traced":
         """Apply edits, which must be in order and must not overlap."""
-        layer = _Layer()
+        layer = None  # Most rounds change nothing.
         parts: list[str] = []
         done = 0
         for start, end, replacement in edits:
             if replacement != self.text[start:end]:
                 parts += self.text[done:start], replacement
+                layer = layer or _Layer()
                 layer.add(start, end, len(replacement))
                 done = end
-        if not parts:
+        if layer is None:
             return self
         parts.append(self.text[done:])
         return Traced("".join(parts), (*self.layers, layer))

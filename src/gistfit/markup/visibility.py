@@ -96,12 +96,14 @@ def _look(element: Element, style: dict[str, str], outer: _Look, fades_in: bool)
     color = style.get("color", "inherit")
     is_cited = element.tag == "blockquote" and element.get("type") == "cite"
     return _Look(
-        is_gone=outer.is_gone or display == "none" or bool(is_transparent) or _is_put_away(style),
+        is_gone=outer.is_gone
+        or display == "none"
+        or bool(is_transparent or (style and _is_put_away(style))),
         is_invisible=visibility in ("hidden", "collapse")
         or (outer.is_invisible and visibility != "visible"),
         is_tiny=bool(_NOTHING.fullmatch(size) or (outer.is_tiny and _RELATIVE.fullmatch(size))),
         is_clear=outer.is_clear if color == "inherit" else bool(_CLEAR.fullmatch(color)),
-        is_painted=outer.is_painted or _is_painted(style),
+        is_painted=outer.is_painted or bool(style and _is_painted(style)),
         is_quoted_mail=outer.is_quoted_mail
         or is_cited
         or not _MAIL_QUOTE_CLASSES.isdisjoint(classes),
