@@ -75,14 +75,18 @@ def mend_subtitles(
     timing = Timing(min_gap, min_duration, max_duration, max_shift)
     given = _read(text)
     line_end = found[0] if (found := LINE_END.search(text)) else "\n"
-    spoken = [part for cue in given for part in retiming.split_cue(cue, rules, timing, line_end)]
-    wrapped = [retiming.rewrap(part, rules, line_end) for part in spoken]
+    whole = [retiming.rewrap(cue, rules, line_end) for cue in given]
+    spoken, wrapped = [], []
+    for cue, rewrapped in zip(given, whole, strict=True):
+        split = retiming.split_cue(cue, rewrapped.caption.lines, rules, timing, line_end)
+        spoken += split or [cue]
+        wrapped += [retiming.rewrap(part, rules, line_end) for part in split] or [rewrapped]
     retimed = retiming.retime(spoken, wrapped, rules, timing)
     keep = [keep] if isinstance(keep, str) else keep
     shortener = Shortener(spoken if retime else given, rules, line_end, keep, model)
     parts: list[Part] = []
     shortened = set()
-    for cue in _by_cue(retimed if retime else [retiming.rewrap(c, rules, line_end) for c in given]):
+    for cue in _by_cue(retimed if retime else whole):
         if shorter := _breaches(cue, rules) and shortener.shorten(len(parts), cue):
             shortened.add(cue[0].cue.number)
         parts += shorter or cue

@@ -42,19 +42,23 @@ def rewrap(part: Part, rules: Rules, line_end: str) -> Part:
     return part._replace(caption=_wrapped(part.caption, rules, line_end))
 
 
-def split_cue(whole: Part, rules: Rules, timing: Timing, line_end: str) -> list[Part]:
-    """Return a cue's parts, which share its speech by their lengths, or else the cue itself."""
+def split_cue(
+    whole: Part, lines: list[str], rules: Rules, timing: Timing, line_end: str
+) -> list[Part]:
+    """Return a cue's parts, which share its speech by their lengths, or none if it stays whole.
+
+    `lines` are the cue's after `rewrap`.
+    """
     caption = whole.caption
     is_one_piece = "<ruby" in caption.written or whole.has_timed_words
     if is_one_piece or whole.duration <= 0 or len(caption.shown) > LONGEST_CUE:
-        return [whole]
-    lines = rewrap(whole, rules, line_end).caption.lines
+        return []
     longest = max(whole.duration, milliseconds(timing.max_duration))
     if not rules.overflows(lines) and rules.time_for(lines) <= longest:
-        return [whole]
+        return []
     parts = split(caption, whole.duration, rules, timing)
     if len(parts) < 2:
-        return [whole]
+        return []
     gap = milliseconds(timing.min_gap)
     starts = (whole.appears + round(share * whole.duration) for _, share in parts)
     spans = pairwise([*starts, whole.disappears + gap])

@@ -3,13 +3,11 @@
 import math
 from dataclasses import asdict, dataclass
 
-import regex
-
 from gistfit.errors import OptionError
 from gistfit.limits.lines import wrap
+from gistfit.limits.measures import count_graphemes
 from gistfit.options import whole_number
 
-_GRAPHEME = regex.compile(r"\X")
 _MOST_EXTRA_LINES = 4
 _MOST_SECONDS = 3600
 
@@ -34,19 +32,19 @@ class Rules:
 
     def time_for(self, lines: list[str]) -> int:
         """The milliseconds that it takes to read these lines."""
-        size = sum(map(length, lines))
+        size = sum(map(count_graphemes, lines))
         time = math.ceil(min(1000 * size / self.speed, 1e12))
         return time + (self.room(time) < size)  # The division may have been rounded down.
 
     def overflows(self, lines: list[str]) -> list[str]:
         """The rules for the screen that these lines break."""
-        longest = max(map(length, lines), default=0)
+        longest = max(map(count_graphemes, lines), default=0)
         too_wide = [f"a line of {longest} characters"] if longest > self.line_length else []
         return too_wide + ([f"{len(lines)} lines"] if len(lines) > self.lines else [])
 
     def breaches(self, lines: list[str], duration: int) -> tuple[str, ...]:
         """The rules that these lines break. Spaces count as characters, and line ends do not."""
-        size, breaches = sum(map(length, lines)), self.overflows(lines)
+        size, breaches = sum(map(count_graphemes, lines)), self.overflows(lines)
         if lines and duration <= 0:
             breaches.append("no time on screen")
         elif lines and size > self.room(duration):
@@ -58,7 +56,7 @@ class Rules:
         """Each speaker's words on lines of their own: the fewest, even if they are too many."""
         lines = []
         for turn in turns:
-            wrapped = wrap(turn, self.line_length, self.lines + _MOST_EXTRA_LINES, length)
+            wrapped = wrap(turn, self.line_length, self.lines + _MOST_EXTRA_LINES, count_graphemes)
             if wrapped is None:
                 return None
             lines += wrapped
@@ -86,7 +84,3 @@ class Timing:
 
 def milliseconds(seconds: float) -> int:
     return round(1000 * seconds)
-
-
-def length(text: str) -> int:
-    return len(text) if text.isascii() else len(_GRAPHEME.findall(text))

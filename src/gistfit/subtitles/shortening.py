@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, combinations, pairwise
 
+from gistfit.limits.measures import count_graphemes
 from gistfit.subtitles.caption import LONGEST_CUE, Caption, Changes
 from gistfit.subtitles.cuts import Omission
 from gistfit.subtitles.omissions import Omissions
 from gistfit.subtitles.retiming import Part
-from gistfit.subtitles.rules import Rules, length
+from gistfit.subtitles.rules import Rules
 from gistfit.text.source import Source
 
 _LONG_PAUSE = 4000  # Milliseconds. No sentence runs across it.
@@ -64,7 +65,7 @@ class Shortener:
         end = start + len(caption.shown)
         readable = self._rules.room(duration)
         choices = self._choices(start, end)
-        is_far_too_quick = length(caption.shown) > _FAR_TOO_QUICK * readable
+        is_far_too_quick = count_graphemes(caption.shown) > _FAR_TOO_QUICK * readable
         if self._rules.overflows(lines) or is_far_too_quick:
             room = min(readable, self._rules.line_length * self._rules.lines)
             choices = chain(choices, self._omissions.compressions(start, end, room, self._kept))
@@ -72,7 +73,7 @@ class Shortener:
             changes = _changes(omissions, caption.shown, start)
             turns = caption.turns(changes)
             # Counted with the space that a line end replaces, so that any wrapping is slow enough.
-            if not turns or length(" ".join(turns)) > readable:
+            if not turns or count_graphemes(" ".join(turns)) > readable:
                 continue
             wrapped = self._rules.wrap(turns)
             if not wrapped or self._rules.breaches(wrapped, duration):

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import regex
 
 from gistfit.limits.lines import break_price, find_pieces
+from gistfit.limits.measures import count_graphemes
 from gistfit.subtitles.caption import Caption
-from gistfit.subtitles.rules import Rules, Timing, length, milliseconds
+from gistfit.subtitles.rules import Rules, Timing, milliseconds
 
 _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z]+)[^<>\r\n]*>|\{\\[^{}]*\}")
 _CLOSING_TAGS = re.compile(r"(?:</[^<>]*>|\s)*")
@@ -55,7 +56,7 @@ def _pieces(caption: Caption) -> Iterator[_Piece]:
     for found in find_pieces(shown):
         text, start = found[0].rstrip(), found.start()
         is_spaced = shown[start + len(text) :][:1].isspace()
-        yield _Piece(text, start, length(text), is_spaced, start in turns)
+        yield _Piece(text, start, count_graphemes(text), is_spaced, start in turns)
 
 
 def _cheapest_cuts(

@@ -72,7 +72,7 @@ def _solve(run: list[Slot], timing: Timing) -> list[Times]:
     growths = step * np.arange(-2 * still, 2 * still + 1)
     edges = [edge for slot in run for edge in (slot.starts, slot.ends)]
     own = (costs for slot in run for costs in _edge_costs(slot, shifts))
-    total, choices = next(own), []
+    total, choices, rows = next(own), [], np.arange(len(shifts))
     for number, (earlier, later) in enumerate(pairwise(edges)):
         spans, is_gap = later - earlier + growths, number % 2 == 1
         if is_gap:
@@ -80,11 +80,11 @@ def _solve(run: list[Slot], timing: Timing) -> list[Times]:
         else:
             costs = _duration_costs(run[number // 2], spans, timing)
         # A row for each shift of the later edge, and a column for each of the earlier.
-        paths = total + sliding_window_view(costs, len(shifts))[:, ::-1]
+        paths = total + sliding_window_view(costs[::-1].copy(), len(shifts))[::-1]
         if is_gap:
             paths[still, still] = total[still]  # A gap that nothing touches may stay too small.
         choices.append(paths.argmin(axis=1).astype(np.int16))
-        total = paths.min(axis=1) + next(own)
+        total = paths[rows, choices[-1]] + next(own)
     path = [int(total.argmin())]
     for choice in reversed(choices):
         path.append(int(choice[path[-1]]))
