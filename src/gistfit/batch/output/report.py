@@ -25,7 +25,8 @@ class Report:
 
     def add(self, place: str, outcome: Outcome) -> None:
         self.statuses["shortened" if outcome.status in _SHORTENED else outcome.status] += 1
-        self.remarks.update(outcome.remarks)
+        for remark in outcome.remarks:
+            self.remarks[remark] += 1
         self.flags["warned"] += bool(outcome.warnings)
         self.flags["doubted"] += outcome.needs_review
         self.flags["transient"] += outcome.is_transient

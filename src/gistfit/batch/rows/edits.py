@@ -31,7 +31,8 @@ def edits_of(plan: Plan, layout: Layout, outcomes: Outcomes) -> Edits:
     for target, outcome in zip(plan.targets, outcomes, strict=True):
         if outcome.text is not None or not _is_filled(target):
             edits[target.name] = outcome.text
-        for detail, value in details_of(outcome).items():
+        has_details = plan.adds_status or outcome.error
+        for detail, value in details_of(outcome).items() if has_details else ():
             name = f"{target.name}_{detail}"
             if name in layout.added and (value or detail != "error"):
                 edits[name] = value

@@ -1,11 +1,12 @@
 """What a run does to each row. Every worker gets a copy."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Literal
+from typing import Literal, Self
 
 from gistfit.batch.rows.templates import columns_in, fields_of
+from gistfit.caching import cached_property
 from gistfit.files.tables.base import Reading
 from gistfit.options import Keywords
 
@@ -40,11 +41,15 @@ class Target:
     is_column: bool = False
     title_column: str | None = None
 
-    @property
+    def with_options(self, options: Keywords) -> Self:
+        """Return the target with these options. Most rows have none of their own."""
+        return self if options == self.options else replace(self, options=options)
+
+    @cached_property
     def is_template(self) -> bool:
         return not self.is_column and any(brace in (self.source or "") for brace in "{}")
 
-    @property
+    @cached_property
     def source_columns(self) -> list[str]:
         source = self.source or DEFAULT_SOURCE
         return columns_in(source) if self.is_template else [source]
@@ -89,7 +94,7 @@ class Plan:
         """Return the place of the first target in this one's output."""
         return at - max(self.targets[at].variant - 1, 0)
 
-    @property
+    @cached_property
     def outputs(self) -> list[list[int]]:
         """The places of each output's targets. It has several if it has variants."""
         return [list(each) for _, each in groupby(range(len(self.targets)), self.output_of)]

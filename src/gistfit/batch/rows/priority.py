@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 import gistfit
 from gistfit.batch.rows.outcome import Outcome
@@ -29,7 +28,7 @@ def shorten_by_priority(plan: Plan, target: Target, text: str, shorten: Shorten)
     rest, options = sentences.without(dropped | crowded_out)
     if text and not rest:
         return None
-    outcome = shorten(replace(target, options=options), rest)
+    outcome = shorten(target.with_options(options), rest)
     if outcome.status == "unchanged" and rest != text:
         outcome = outcome._replace(status="compressed")
     if not crowded_out:
@@ -63,6 +62,6 @@ def _filled_up(
     phrases = (*Options(keep=options.get("keep", ())).keep, *own)
     if len(phrases) <= MOST_PHRASES:
         with suppress(FitError):
-            outcome = shorten(replace(target, options=options | {"keep": phrases}), text)
+            outcome = shorten(target.with_options(options | {"keep": phrases}), text)
             return None if outcome.needs_review else outcome
     return None

@@ -1,6 +1,6 @@
 """The options that a row sets for itself, in the columns that the command names for them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -20,12 +20,14 @@ NAMES = (
 
 
 def own_options(
-    cells: Cells, columns: Iterable[tuple[str, str]], given: Mapping[str, object]
+    cells: Cells, columns: Sequence[tuple[str, str]], given: Mapping[str, object]
 ) -> dict[str, Any]:
     """The options that a row sets. `columns` pairs each option with its column.
 
     `given` are the command's options, which stand where a cell is blank.
     """
+    if not columns:
+        return {}
     values = {name: cell(cells, column) for name, column in columns}
     options = {name: _read(name, value) for name, value in values.items() if not is_blank(value)}
     chosen = dict(given) | options

@@ -69,7 +69,7 @@ class RowShortener:
         targets = [target, *(plan.targets[at] for at in family if at != places[0])]
         taken = (at for at in family if at not in places)
         said = filter(None, (final_text(plan.targets[at], row.cells, known[at]) for at in taken))
-        affixed = replace(target, options=templates.filled(target.options, row.cells))
+        affixed = target.with_options(templates.filled(target.options, row.cells))
         return spread(self._outcome(plan, targets, row, phrases), len(places), said, affixed)
 
     def _outcome(self, plan: Plan, targets: list[Target], row: Row, phrases: Phrases) -> Outcome:
@@ -92,7 +92,7 @@ class RowShortener:
         except GistfitError as error:
             is_transient = isinstance(error, EndpointError)
             outcome = Outcome(FAILED, error=str(error), is_transient=is_transient)
-        if outcome.status == SKIPPED:
+        if outcome.status == SKIPPED or not own:
             return outcome
         remarks = [f'used their own "{name}"' for name in own]
         return outcome._replace(remarks=(*remarks, *outcome.remarks))
@@ -119,7 +119,7 @@ def _shortened(plan: Plan, target: Target, row: Row, shorten: Shorten) -> Outcom
     if may_lack and not has_source(target, row.cells):
         return Outcome(SKIPPED)
     text, options = source_of(target, row.cells)
-    outcome = shorten_by_priority(plan, replace(target, options=options), text, shorten)
+    outcome = shorten_by_priority(plan, target.with_options(options), text, shorten)
     if outcome is None:
         return Outcome(SKIPPED, warnings=("the text is all boilerplate or ignored",))
     if outcome.status == "unchanged" and target.is_into:
@@ -141,7 +141,7 @@ def _mended(plan: Plan, target: Target, row: Row, shorten: Shorten) -> Outcome:
     _check_calculated(target, row, target.name)
     text = value.removeprefix(prefix).removesuffix(suffix)
     if is_short and fits(prefix + text + suffix, target):  # It lacks only its affixes.
-        target = replace(target, options=target.options | {"markup": "none"})
+        target = target.with_options(target.options | {"markup": "none"})
     outcome = None if is_short else shorten_by_priority(plan, target, text, shorten)
     outcome = outcome or shorten(target, text)
     if outcome.status == "unchanged":
@@ -161,7 +161,8 @@ def _for_row(target: Target, cells: Cells, own: dict[str, Any], phrases: Phrases
         options["keep"] = [*Options(keep=options.get("keep", ())).keep, *phrases]
     if limit is None and not options.get("destination"):
         raise OptionError('the row has no "max" or "for", and neither --max nor --for was given')
-    return replace(target, limit=limit, options=cast(Keywords, options))
+    target = target.with_options(cast(Keywords, options))
+    return replace(target, limit=limit) if own else target
 
 
 def _untouchable(target: Target, row: Row) -> Outcome | None:
@@ -173,6 +174,8 @@ def _untouchable(target: Target, row: Row) -> Outcome | None:
 
 
 def _check_calculated(target: Target, row: Row, *sources: str) -> None:
+    if not row.uncalculated:
+        return
     options = (column for _, column in target.option_columns)
     for name in (*sources, *templates.fields_of(target.options), *options):
         if find(name, row.uncalculated):

@@ -35,7 +35,7 @@ class CellWriter:
         summary = _guarded(plan, first.text)
         if summary != first.text and not fits(summary, target):
             prefix = GUARD + target.options.get("prefix", "")
-            narrower = replace(target, options=target.options | {"prefix": prefix})
+            narrower = target.with_options(target.options | {"prefix": prefix})
             [first] = self._summarize(text, narrower, given, 1)
             first = replace(first, text=first.text[1:])
         others = []
@@ -43,7 +43,7 @@ class CellWriter:
             with suppress(InputError):  # A line that the file cannot hold is one fewer.
                 if fits(_guarded(plan, result.text), target):
                     others.append(_outcome(plan, result))
-        return _outcome(plan, first)._replace(others=tuple(others))
+        return _outcome(plan, first, tuple(others))
 
     def _summarize(self, text: str, target: Target, given: Keywords, count: int) -> list[Result]:
         """A dead endpoint is given up on, so that the run ends soon with the rows it finished."""
@@ -79,7 +79,7 @@ def _guarded(plan: Plan, text: str) -> str:
     return guarded(text) if plan.text_encoding and plan.guards_formulas else text
 
 
-def _outcome(plan: Plan, result: Result) -> Outcome:
+def _outcome(plan: Plan, result: Result, others: tuple[Outcome, ...] = ()) -> Outcome:
     summary = _guarded(plan, result.text)
     try:
         summary.encode(plan.text_encoding or "utf-8", "strict" if plan.has_header else "ignore")
@@ -93,4 +93,5 @@ def _outcome(plan: Plan, result: Result) -> Outcome:
         confidence=result.confidence,
         remarks=(_GUARDED,) * (summary != result.text),
         needs_review=result.review,
+        others=others,
     )

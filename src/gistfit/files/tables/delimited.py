@@ -16,6 +16,7 @@ from gistfit.files.tables.header import ROWS_SEARCHED, Header, find_header, no_h
 from gistfit.files.tables.stray_quotes import swallowed_rows
 
 _SEPARATORS = ",;\t|"
+_NEEDS_QUOTES = re.compile('["\r\n]')
 _LONGEST_CELL = 2**31 - 1  # The csv module stops at 128 kB, which one page of HTML can pass.
 _NAME_IT = "name its encoding with --encoding, such as cp1252 or utf-16-le"
 
@@ -31,7 +32,7 @@ class Dialect:
     def quoted(self, text: str, *, always: bool = False) -> str:
         if not self.has_quotes and self.separator == "\t":
             return re.sub(r"[\t\r\n]", " ", text)
-        is_needed = any(mark in text for mark in f'{self.separator}"\r\n') or text != text.strip()
+        is_needed = self.separator in text or _NEEDS_QUOTES.search(text) or text != text.strip()
         return '"' + text.replace('"', '""') + '"' if always or is_needed else text
 
     def split(self, record: str) -> list[str]:
@@ -103,18 +104,18 @@ class DelimitedTable:
         quotes_all = all(cell.endswith('"') for cell in self.dialect.split(header.rstrip("\r\n")))
         places, width = positions(self.header, layout.filled), len(self.header)
 
+        def written(value: object) -> str:
+            return self.dialect.quoted(as_text(value), always=quotes_all)
+
         def edited(record: str, new: Edits) -> str:
             body = record.rstrip("\r\n")
             cells = self.dialect.split(body)
-            texts = {
-                name: self.dialect.quoted(as_text(new.get(name)), always=quotes_all)
-                for name in (*layout.added, *(places.keys() & new.keys()))
-            }
-            if texts:
+            filled = places.keys() & new.keys()
+            if filled or layout.added:
                 cells += [""] * (width - len(cells))
-            for name in places.keys() & new.keys():
-                cells[places[name]] = texts[name]
-            cells[width:width] = [texts[name] for name in layout.added]
+            for name in filled:
+                cells[places[name]] = written(new[name])
+            cells[width:width] = [written(new.get(name)) for name in layout.added]
             return self.dialect.separator.join(cells) + record[len(body) :]
 
         yield edited(header, {name: name for name in layout.added})

@@ -11,6 +11,7 @@ from gistfit.files.tables.base import Edits, Layout, Row
 from gistfit.files.tables.columns import find, fold
 
 DECODER = json.JSONDecoder(parse_float=Decimal)  # A price of 1.10 is quoted as it is written.
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
@@ -79,4 +80,4 @@ def _skip(text: str, start: int) -> int:
 
 def _dumps(value: object) -> str:
     """JSON with its letters as they are, but for half a surrogate pair, which UTF-8 lacks."""
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return _ENCODER.encode(value).encode(errors="backslashreplace").decode()

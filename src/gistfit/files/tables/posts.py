@@ -13,7 +13,6 @@ from gistfit.files.tables.base import Edits, Layout, Row
 from gistfit.files.tables.columns import cell, fold
 from gistfit.files.tables.post_body import prose_of
 from gistfit.files.tables.post_fields import Post
-from gistfit.files.writing import write_whole
 
 SUFFIXES = (".md", ".markdown", ".mdx")
 NAME_COLUMN, BODY_COLUMNS = "file", ("text", "body")
@@ -41,6 +40,7 @@ class PostsTable:
     def __init__(self, folder: Path, encoding: str | None) -> None:
         self._folder, self._encoding = folder, encoding
         self.names = [path.relative_to(folder).as_posix() for path in posts_in(folder)]
+        self._unread: set[str] = set()  # Their rows have failed, and there is nowhere to write why.
 
     def rows(self, columns: Collection[str]) -> Iterator[Row]:
         wanted, own = set(map(fold, columns)), (NAME_COLUMN, *BODY_COLUMNS)
@@ -49,6 +49,7 @@ class PostsTable:
                 post, _, _ = self._read(name)
                 fields, fixed = post.read()
             except InputError as error:
+                self._unread.add(name)
                 yield Row(number, {NAME_COLUMN: name}, str(error))
                 continue
             body = prose_of(post.body, cell(fields, "title"), is_mdx=name.lower().endswith(".mdx"))
@@ -62,25 +63,23 @@ class PostsTable:
         raise InputError("posts are written to a folder, and not to one file")
 
     def write_folder(self, edits: Iterator[Edits], output: Path) -> None:
-        """Make `output` a copy of the folder, with one item of `edits` for each post."""
+        """Make `output` a copy of the folder, with one item of `edits` for each row read."""
         if output.exists():  # It is what an interrupted run left.
             shutil.rmtree(output)
         shutil.copytree(self._folder, output, symlinks=True)
         for name in self.names:
-            if changes := {key: new for key, new in next(edits).items() if new is not None}:
+            changes = {key: new for key, new in next(edits).items() if new is not None}
+            if changes and name not in self._unread:
                 self._write_post(name, changes, output / name)
 
     def _write_post(self, name: str, changes: Edits, output: Path) -> None:
-        try:
-            post, codec, mark = self._read(name)
-            post.read()
-        except InputError:  # Its row has failed, and there is nowhere to write why.
-            return
+        """The folder is a draft until it is whole, so a post needs no draft of its own."""
+        post, codec, mark = self._read(name)
         for key, value in changes.items():
             post = post.with_field(key, value)
         output.unlink()  # The copy may be read-only, as its original is.
         # Only a new value can lack a character, and there its escape is read as that character.
-        write_whole(output, mark + "".join(post).encode(codec, "backslashreplace"))
+        output.write_bytes(mark + "".join(post).encode(codec, "backslashreplace"))
         shutil.copymode(self._folder / name, output)
 
     def _read(self, name: str) -> tuple[Post, str, bytes]:

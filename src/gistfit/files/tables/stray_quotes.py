@@ -8,6 +8,8 @@ _DIGITS = re.compile(r"\d+")
 
 def swallowed_rows(record: str, separator: str, width: int) -> int:
     """How many rows of `width` cells a record seems to be made of, or 0 if it seems to be one."""
+    if '"' not in record:
+        return 0
     lines = [line for line in _LINE_END.split(record) if line.strip()]
     if len(lines) < 2 or width < 2:
         return 0
