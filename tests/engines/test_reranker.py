@@ -122,7 +122,7 @@ def test_a_calibration_moves_the_product_of_the_three_chances():
 
 def test_each_measure_of_an_ask_is_shared_between_two_knots():
     features = ask_features(
-        limit=[12, 400], chain_cost=np.array([12, 160]), text_cost=[40, 400], style=[0, 1]
+        limit=[12, 400], chain_cost=[12, 160], text_cost=[40, 400], style=[0, 1]
     )
     assert [np.flatnonzero(row > 0.01).tolist() for row in features] == [
         [0, 15, 17, 18, 22],

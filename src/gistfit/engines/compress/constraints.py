@@ -19,15 +19,16 @@ from gistfit.text.function_words import (
     is_negation,
     needs_following,
     negates_verb,
-    normal,
     word_set,
 )
+from gistfit.text.languages import Lexicon
 from gistfit.text.words import DASH, Word
 
 Mask = NDArray[np.bool_]
 
 _GOES_BACK = np.asfortranarray(np.tri(MAX_WORDS + 2, dtype=bool))
 _DROPS_QUESTION_MARK = np.arange(len(JOINTS)) != STOP
+_CONSONANTS = "bcdfgjklmnpqrstvwxyz"
 _DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday today tonight tomorrow")
 _SKIPPABLE_AFTER_NEGATION = word_set("even ever really actually currently immediately my our your")
 
@@ -38,18 +39,20 @@ def forbidden_links(passage: Passage) -> Mask:
     forbidden = broken_ties(passage)
     forbidden |= _GOES_BACK[:nodes, :nodes, None]
     forbidden[0, -1] = forbidden[0, :, 1:] = forbidden[:, -1, 1:] = True
-    between_words = forbidden[1:-1, 1:-1]
-    between_words[..., SPACE] |= _clashes(words, is_english=not passage.source.grammar)
+    between_words, is_english = forbidden[1:-1, 1:-1], not passage.source.grammar
+    between_words[..., SPACE] |= _clashes(words, is_english=is_english)
     for node, word in enumerate(words, 1):
-        _forbid_loose_ends(forbidden, passage, node)
-        if passage.closes_sentence(node - 1):
+        following = None if node in passage.sentence_starts else words[node]
+        if _is_loose(word, following, passage.source.grammar):
+            _forbid_loose_end(forbidden, passage, node)
+        if not following:
             # A heading or a list's item ends with its line, and never runs on into a later one.
             if not word.mark and node in passage.line_starts:
                 forbidden[node, node + 1 : -1, SPACE] = True
             continue
         if word.mark == DASH:
             forbidden[node, node + 1, SPACE] = True
-        needs_next, is_needed = _needs(word, words[node], is_english=not passage.source.grammar)
+        needs_next, is_needed = _needs(word, following, is_english=is_english)
         if needs_next:
             forbidden[node, node + 2 :] = True
         if is_needed:
@@ -57,39 +60,40 @@ def forbidden_links(passage: Passage) -> Mask:
         if (needs_next or is_needed) and not word.mark:
             forbidden[node, node + 1, 1:] = True
     _forbid_mixed_fields(forbidden, passage)
-    asks = np.array(passage.asks)
-    between_words[np.outer(asks, ~asks)] |= _DROPS_QUESTION_MARK
+    if any(passage.asks):
+        asks = np.array(passage.asks)
+        between_words[np.outer(asks, ~asks)] |= _DROPS_QUESTION_MARK
     return forbidden
 
 
 def _clashes(words: list[Word], *, is_english: bool) -> Mask:
     """Return the jumps that double a word, run two numbers together, or break "a" and "an"."""
-    keys = np.array([normal(word.text)[:40] for word in words])
-    numbers = np.array([is_number(word.text) for word in words])
-    vowels = np.array([word.text[0].lower() in "aeio" for word in words])
-    consonants = np.array([word.text[0] in "bcdfgjklmnpqrstvwxyz" for word in words])
-    clashes = (keys[:, None] == keys) | np.outer(numbers, numbers)
-    if is_english:
-        clashes |= np.outer(keys == "a", vowels) | np.outer(keys == "an", consonants)
-    neighbours = np.arange(len(words) - 1)
-    apart = np.array([bool(word.after) for word in words[:-1]], bool)
-    clashes[neighbours, neighbours + 1] &= apart
-    mask: Mask = clashes
-    return mask
+    numbering: dict[str, int] = {}
+    keys = ("0" if is_number(word.text) else word.key[:40] for word in words)  # All numbers clash.
+    kinds = np.array([numbering.setdefault(key, len(numbering)) for key in keys], np.int16)
+    clashes: Mask = kinds[:, None] == kinds
+    if is_english and "a" in numbering:
+        clashes[kinds == numbering["a"]] |= [word.key[0] in "aeio" for word in words]
+    if is_english and "an" in numbering:
+        clashes[kinds == numbering["an"]] |= [word.text[0] in _CONSONANTS for word in words]
+    for index in clashes.diagonal(1).nonzero()[0]:
+        clashes[index, index + 1] = bool(words[index].after)  # The source's own may stand.
+    return clashes
 
 
-def _forbid_loose_ends(forbidden: Mask, passage: Passage, node: int) -> None:
-    """Only the source may put punctuation after a word such as "of", "the" or "Anna's"."""
-    word = passage.words[node - 1]
-    following = "" if word.mark or passage.closes_sentence(node - 1) else passage.words[node].text
-    if grammar := passage.source.grammar:
+def _is_loose(word: Word, next_word: Word | None, grammar: Lexicon | None) -> bool:
+    """Return whether the word leans on what follows, as "of", "the" and "Anna's" do."""
+    following = next_word.text if next_word and not word.mark else ""
+    if grammar:
         # A German or Dutch clause may end on a particle, an auxiliary or "nicht".
-        is_loose = following and grammar.cannot_end_line(word.text)
-    else:
-        possessive = normal(word.text).endswith(("'s", "s'"))
-        is_loose = needs_following(word.text, following) or possessive or word.text in ("A", "I")
-    if not is_loose:
-        return
+        return bool(following) and grammar.cannot_end_line(word.text)
+    is_possessive = word.key.endswith(("'s", "s'"))
+    return is_possessive or word.text in ("A", "I") or needs_following(word.text, following)
+
+
+def _forbid_loose_end(forbidden: Mask, passage: Passage, node: int) -> None:
+    """Only the source may put punctuation after a loose word."""
+    word = passage.words[node - 1]
     ends_clause = word.mark in (".", "?", "!") or (word.mark == "," and negates_verb(word.text))
     if not ends_clause:
         forbidden[node, -1] = forbidden[node, node + (2 if word.mark else 1) :, 1:] = True
@@ -102,11 +106,13 @@ def _forbid_loose_ends(forbidden: Mask, passage: Passage, node: int) -> None:
 
 def _needs(word: Word, following: Word, *, is_english: bool) -> tuple[bool, bool]:
     """Return whether `word` needs the next word, and whether the next needs it."""
-    if any(is_short_quote(e) and e in following.enclosures for e in word.enclosures):
+    if word.enclosures and any(
+        is_short_quote(e) and e in following.enclosures for e in word.enclosures
+    ):
         return True, True
     if word.mark or not is_english:
         return False, False
-    key, next_key = normal(word.text), normal(following.text)
+    key, next_key = word.key, following.key
     if next_key in ("'s", "n't"):
         return next_key == "n't", True
     if next_key == "not" and (key in DO or key in MODALS):
@@ -144,7 +150,7 @@ def _forbid_mixed_fields(forbidden: Mask, passage: Passage) -> None:
         return
     between_words = forbidden[1:-1, 1:-1]
     # "Until noon" and "tonight" say how they attach.
-    attaches = np.array([is_dangling(w.text) or normal(w.text) in _DAYS for w in passage.words])
+    attaches = np.array([is_dangling(w.text) or w.key in _DAYS for w in passage.words])
     for field, other in combinations(fields, 2):
         values = slice(other.value, other.end)
         between_words[field.value - 1, values] = True

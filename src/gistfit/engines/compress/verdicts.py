@@ -98,27 +98,30 @@ class Calibration(NamedTuple):
 
 
 def ask_features(
-    limit: ArrayLike, chain_cost: Ints, text_cost: ArrayLike, style: int | Ints
+    limit: ArrayLike, chain_cost: ArrayLike, text_cost: ArrayLike, style: int | Ints
 ) -> Floats:
     """Return [..., ASK_FEATURES]. Lengths are in characters, and `style` indexes `STYLES`.
 
-    The others are broadcast to the shape of `chain_cost`.
+    The shape is that of `limit` and `chain_cost`, broadcast together.
     """
-    measures = np.empty((*chain_cost.shape, len(_KNOTS)))
-    measures[..., 0] = np.log(limit)
-    measures[..., 1], measures[..., 2] = np.divide(chain_cost, limit), np.divide(limit, text_cost)
+    used = np.divide(chain_cost, limit)
+    measures = np.empty((*used.shape, len(_KNOTS)))
+    measures[..., 0], measures[..., 1] = np.log(limit), used
+    measures[..., 2] = np.divide(limit, text_cost)
     measures = np.minimum(np.maximum(measures, _LEAST), _MOST).take(_MEASURE_OF_KNOT, axis=-1)
-    features = np.empty((*chain_cost.shape, ASK_FEATURES), np.float32)
+    features = np.empty((*used.shape, ASK_FEATURES), np.float32)
     features[..., : len(_KNOT)] = np.maximum(1 - np.abs(measures - _KNOT) / _SPACING, 0)
     features[..., len(_KNOT) :] = _IS_STYLE[style]
     return features
 
 
-def asks_of(passage: Passage, chains: Sequence[Chain], characters: int, style: Style) -> Floats:
-    """Return `ask_features` [chains, ASK_FEATURES] for chains of one passage."""
+def asks_of(
+    passage: Passage, chains: Sequence[Chain], characters: ArrayLike, style: Style
+) -> Floats:
+    """Return `ask_features` [..., chains, ASK_FEATURES] for chains of one passage."""
     sizes = passage.sizes
     costs = [sum([sizes[node - 1] + (joint != SPACE) for node, joint in each]) for each in chains]
-    return ask_features(characters, np.array(costs), sum(sizes), STYLES.index(style))
+    return ask_features(characters, costs, sum(sizes), STYLES.index(style))
 
 
 def _log_chance(logit: float) -> float:

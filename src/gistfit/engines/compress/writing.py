@@ -34,6 +34,7 @@ class Writer:
         self._passage, self._common_words = passage, common_words
         self._words = passage.words
         self._spaced = grammar.spaced_marks if (grammar := passage.source.grammar) else frozenset()
+        self._joints = [self._spelt(joint.strip()) + " " for joint in JOINTS]
         self._is_cased = passage.lowered != [word.text for word in self._words]
 
     def costs(self, budget: Budget, style: Style, links: Links) -> Ints:
@@ -61,22 +62,22 @@ class Writer:
         parts: list[str] = []
         spans: list[tuple[int, int]] = []
         opened: list[Enclosure] = []
-        previous = 0
+        previous, starts = 0, self._passage.sentence_starts
         for node, joint in chain:
             word = self._words[node - 1]
             while opened and opened[-1] not in word.enclosures:
                 parts.append(opened.pop().closer)
-            if previous:
-                mark = self._stop(previous - 1) if joint == STOP else JOINTS[joint].strip()
-                parts.append(self._spelt(mark) + " ")
+            if previous and joint == STOP:
+                parts.append(self._spelt(self._stop(previous - 1)) + " ")
+            elif previous:
+                parts.append(self._joints[joint])
             for enclosure in word.enclosures:
                 if enclosure.start == word.start and _opens(enclosure, previous, node, joint):
                     opened.append(enclosure)
                     parts.append(enclosure.opener)
-            parts.append(self._cased(node - 1, starts_sentence=not previous or joint == STOP))
-            follows_on = (
-                previous and node == previous + 1 and not self._passage.opens_sentence(previous)
-            )
+            starts_now, started = not previous or joint == STOP, node - 1 in starts
+            parts.append(self._cased(node - 1, starts_now) if starts_now or started else word.text)
+            follows_on = node == previous + 1 and not started
             spans.append((spans.pop()[0] if follows_on else word.start, word.end))
             previous = node
         parts += [enclosure.closer for enclosure in reversed(opened)]
@@ -105,8 +106,6 @@ class Writer:
     def _cased(self, index: int, starts_sentence: bool) -> str:
         """Return the word, recased if it gained or lost the start of a sentence."""
         text, started = self._words[index].text, self._passage.opens_sentence(index)
-        if not (started or starts_sentence):
-            return text
         if not self._is_cased or not _ORDINARY_WORD.fullmatch(text) or text[1:] != text[1:].lower():
             return text
         is_common = self._passage.is_function_word(text) or text.lower() in self._common_words
