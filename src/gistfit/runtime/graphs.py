@@ -24,6 +24,7 @@ def _prepared(
 ) -> tuple[bytes, onnxruntime.SessionOptions]:
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1
+    settings.enable_mem_pattern = False  # It would keep a plan for every shape that it meets.
     if is_on_cpu:
         return graph, settings
     from gistfit.runtime.float_graph import in_floats
