@@ -161,6 +161,24 @@ def test_a_chain_gets_the_same_verdict_whatever_the_others_hold(large):
     assert not np.allclose(one[0], other[0], atol=1)
 
 
+@pytest.mark.parametrize("ask", IN_TORCH, ids=["short", "long"])
+def test_a_passage_is_read_once_and_later_chains_get_the_same_verdicts(large, ask, monkeypatch):
+    text, *limit = ask
+    first, *later = (chain_of(text, line) for line in IN_TORCH[ask])
+    afresh, passage = large.verdicts(passage_of(text), later, *limit), passage_of(text)
+    run, reads_text = large.session.run, []
+
+    def recorded(wanted, inputs):
+        reads_text.append(len(inputs["embeddings"]) > len(inputs["filled"]))
+        return run(wanted, inputs)
+
+    monkeypatch.setattr(large.session, "run", recorded)
+    large.verdicts(passage, [first], *limit)
+    for _ in range(2):
+        assert np.array_equal(large.verdicts(passage, later, *limit), afresh)
+    assert reads_text == [True, False, False]
+
+
 def test_a_marker_in_a_text_stays_text():
     weights = modernbert_weights(ModelFolder(shipped("best")))
     tokenizer = pieces.read_tokenizer(weights.folder / TOKENIZER)

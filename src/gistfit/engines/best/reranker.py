@@ -1,5 +1,6 @@
 """The large reranker, which reads a passage and all its chains in one pass of ModernBERT."""
 
+import threading
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -14,17 +15,30 @@ from gistfit.engines.compress.verdicts import STARTING_VERDICT, Calibration, ask
 from gistfit.options import Device, Style
 from gistfit.runtime.devices import check_device
 from gistfit.runtime.folder import ModelFolder
-from gistfit.runtime.hub.session import open_session
+from gistfit.runtime.hub.session import open_session, runs_on_cpu
 from gistfit.runtime.hub.weights import TOKENIZER
 from gistfit.runtime.pieces import Floats, Ints
 from gistfit.runtime.reranking.adapter import read_adapter
-from gistfit.runtime.reranking.modernbert import EMBEDDINGS, ModernBertGraph, modernbert_weights
+from gistfit.runtime.reranking.modernbert import (
+    EMBEDDINGS,
+    ModernBertGraph,
+    Past,
+    empty_past,
+    modernbert_weights,
+)
 
 LARGEST_FAULT = 15.0
 
 
+class _LastRead(threading.local):
+    """A thread's last passage. Its keys and values take tens of MB, so no other's are kept."""
+
+    passage: Passage | None = None
+    past: Past
+
+
 class LargeReranker:
-    """It is shared between threads, and keeps nothing from one text for the next."""
+    """It is shared between threads, and no text has any effect on the next one's verdicts."""
 
     def __init__(self, folder: ModelFolder, device: Device = "auto") -> None:
         check_device(device)
@@ -34,6 +48,7 @@ class LargeReranker:
         self._tokenizer = read_tokenizer(weights.folder / TOKENIZER)
         self._embeddings = weights.array(EMBEDDINGS)
         self._window = weights.config["local_attention"] // 2
+        self._empty_past, self._last = empty_past(weights.config), _LastRead()
         self.session = open_session(weights, partial(ModernBertGraph, weights), device)
 
     def verdicts(
@@ -48,10 +63,24 @@ class LargeReranker:
             for (ids, roles), ask in zip(spelt, asks, strict=True)
         ]
         lengths = np.array([len(each) for each in rows], np.int64)
-        inputs = _layout(len(text.ids), lengths, self._window)
-        inputs["embeddings"] = np.concatenate([self._embeddings[text.ids], *rows], dtype=np.float32)
-        [states] = self.session.run(None, inputs)
+        states = self._states(passage, text.ids, rows, lengths)
         return np.stack([self._verdict(each) for each in np.split(states, lengths.cumsum()[:-1])])
+
+    def _states(self, passage: Passage, text: Ints, rows: list[Floats], lengths: Ints) -> Floats:
+        """Return the chains' last states. A passage's variants do not read its text again."""
+        last = self._last
+        if passage is not last.passage:
+            last.passage, last.past = None, self._empty_past
+        unread = text[:0] if last.passage else text
+        inputs = _layout(len(text), len(unread), lengths, self._window) | last.past
+        inputs["embeddings"] = np.concatenate([self._embeddings[unread], *rows], dtype=np.float32)
+        # A GPU reads a text again in little time, and would have to send back all its keys.
+        keeps_text = len(unread) and runs_on_cpu(self.session)
+        states: Floats
+        states, *present = self.session.run(None if keeps_text else ["states"], inputs)
+        if keeps_text:
+            last.passage, last.past = passage, dict(zip(last.past, present, strict=True))
+        return states
 
     def _verdict(self, states: Floats) -> Floats:
         """Return a chain's verdict. One fault fails a line, so faults pool by a soft maximum."""
@@ -64,28 +93,29 @@ class LargeReranker:
         return rows @ self._heads[f"{name}.weight"].T + self._heads[f"{name}.bias"]
 
 
-def _layout(text_length: int, lengths: Ints, window: int) -> dict[str, NDArray[Any]]:
+def _layout(text_length: int, unread: int, lengths: Ints, window: int) -> dict[str, NDArray[Any]]:
     """Return the graph's inputs that say where each row lies, and which rows it attends to.
 
+    The first `unread` rows are the text's: all of it, or none.
     The positions of every chain go on from the text's end. A local layer sees `window` either way.
     """
     steps = np.arange(lengths.max())
     is_filled = steps < lengths[:, None]
     padded_steps = np.minimum(steps, lengths[:, None] - 1)  # Padding repeats a chain's last row.
-    first_rows = text_length + lengths.cumsum() - lengths
-    of_text, of_slots = np.arange(text_length), text_length + padded_steps.ravel()
+    first_rows = unread + lengths.cumsum() - lengths
+    of_text, of_slots = np.arange(unread), text_length + padded_steps.ravel()
     is_key = np.pad(is_filled, ((0, 0), (text_length, 0)), constant_values=True)
     is_key = is_key.repeat(len(steps), axis=0)
     distances = np.abs(of_slots[:, None] - np.arange(text_length + len(steps)))
     visible = {
-        "text_mask.global": np.ones((text_length, text_length), bool),
+        "text_mask.global": np.ones((unread, unread), bool),
         "text_mask.local": np.abs(of_text[:, None] - of_text) <= window,
         "chain_mask.global": is_key,
         "chain_mask.local": is_key & (distances <= window),
     }
     indices = {
         "positions": np.concatenate([of_text, of_slots[is_filled.ravel()]])[None],
-        "text_length": [text_length],
+        "text_length": [unread],
         "slots": first_rows[:, None] + padded_steps,
         "filled": np.flatnonzero(is_filled),
     }

@@ -7,8 +7,10 @@ text and itself. For T rows of text and then C rows of K chains, each of at most
     slots [K, L], the rows of each chain, padded with any row
     filled [C], where the rows of chains lie among the K * L slots
     text_mask.REACH [T, T] and chain_mask.REACH [K * L, T + L], for each of `REACHES`
+    past.N [heads, 0, head width], the keys and then the values of each layer in turn
 
-It gives the chains' last `states` [C, width].
+It gives the chains' last `states` [C, width], and the text's keys and values as `present.N`. A
+later run on that text may take those as its `past.N`, with no rows of text and an empty text mask.
 """
 
 from functools import partial
@@ -30,6 +32,8 @@ _LAYER_TYPES = ("full_attention", "sliding_attention")  # The same, as transform
 EMBEDDINGS = "embeddings"
 _EPSILON = 1e-5  # Of every norm.
 
+Past = dict[str, NDArray[np.float32]]  # Each `past.N`.
+
 
 def modernbert_weights(folder: ModelFolder) -> Weights:
     """Return the weights for a `best` folder. A new calibration leaves them as they are."""
@@ -49,6 +53,13 @@ def rope_theta(config: dict[str, Any], reach: str) -> float:
     if "rope_parameters" in config:
         return float(config["rope_parameters"][_LAYER_TYPES[REACHES.index(reach)]]["rope_theta"])
     return float(config[f"{reach}_rope_theta"])
+
+
+def empty_past(config: dict[str, Any]) -> Past:
+    """Return the past of a text that has not been read."""
+    heads = config["num_attention_heads"]
+    empty = np.zeros((heads, 0, config["hidden_size"] // heads), np.float32)
+    return {f"past.{number}": empty for number in range(2 * config["num_hidden_layers"])}
 
 
 def _converted(folder: ModelFolder, read: Read, layers: int) -> Named:
@@ -79,6 +90,8 @@ class ModernBertGraph(GraphBuilder):
         self._text_length = self._input("text_length", TensorProto.INT64)
         self._slots = self._input("slots", TensorProto.INT64)
         self._filled = self._input("filled", TensorProto.INT64)
+        self._past = [self._input(name) for name in empty_past(self._config)]
+        self._present: dict[str, str] = {}
         self._text_masks = {reach: self._input(f"text_mask.{reach}") for reach in REACHES}
         self._chain_masks = {reach: self._input(f"chain_mask.{reach}") for reach in REACHES}
         positions = self._config["max_position_embeddings"]
@@ -87,7 +100,9 @@ class ModernBertGraph(GraphBuilder):
             for reach in REACHES
         }
         longest, grid = self._op("Shape", self._slots, start=1), self._op("Shape", self._slots)
-        self._key_counts = self._op("Concat", self._text_length, longest, axis=0)
+        known = self._op("Shape", self._past[0], start=1, end=2)
+        text_keys = self._op("Add", known, self._text_length)
+        self._key_counts = self._op("Concat", text_keys, longest, axis=0)
         self._by_chain = self._op(
             "Concat", self._integers(self._heads), grid, self._integers(-1), axis=0
         )
@@ -97,7 +112,8 @@ class ModernBertGraph(GraphBuilder):
         state, layers = self._input("embeddings"), self._config["num_hidden_layers"]
         for layer in range(layers):
             state = self._layer(layer, state, is_last=layer == layers - 1)
-        return self._serialized("modernbert", {"states": self._norm("model.final_norm", state)})
+        outputs = {"states": self._norm("model.final_norm", state), **self._present}
+        return self._serialized("modernbert", outputs)
 
     def _layer(self, layer: int, state: str, *, is_last: bool) -> str:
         prefix = f"model.layers.{layer}."
@@ -109,7 +125,7 @@ class ModernBertGraph(GraphBuilder):
         start = self._integers(0)
         text = [self._op("Slice", x, start, self._text_length, self._integers(1)) for x in heads]
         chains = [self._op("Gather", each, self._slots, axis=1) for each in heads]
-        mixed = self._chain_attention(text, chains, reach)
+        mixed = self._chain_attention([self._with_past(x) for x in text[1:]], chains, reach)
         if is_last:  # Nothing reads the text's last states.
             end = self._integers(np.iinfo(np.int64).max)
             state = self._op("Slice", state, self._text_length, end)
@@ -129,6 +145,13 @@ class ModernBertGraph(GraphBuilder):
         shaped = (self._reshape(x, -1, self._heads, self._head_width) for x in (*turned, values))
         return [self._op("Transpose", each, perm=(1, 0, 2)) for each in shaped]
 
+    def _with_past(self, new: str) -> str:
+        """Return the text's keys or values, which are either new or given. The other is empty."""
+        number = len(self._present)
+        whole = self._op("Concat", self._past[number], new, axis=1)
+        self._present[f"present.{number}"] = whole
+        return whole
+
     def _text_attention(self, text: list[str], reach: str) -> str:
         queries, keys, values = text
         scores = self._op("Add", self._scores(queries, keys), self._text_masks[reach])
@@ -136,7 +159,7 @@ class ModernBertGraph(GraphBuilder):
 
     def _chain_attention(self, text: list[str], chains: list[str], reach: str) -> str:
         """Return the chains' attended values. Each sees the text and itself, and no other chain."""
-        (_, text_keys, text_values), (queries, keys, values) = text, chains
+        (text_keys, text_values), (queries, keys, values) = text, chains
         on_text = self._scores(self._reshape(queries, self._heads, -1, self._head_width), text_keys)
         on_own = self._op("Reshape", self._scores(queries, keys), self._by_slot)
         scores = self._op("Concat", on_text, on_own, axis=2)
