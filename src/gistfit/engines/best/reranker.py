@@ -25,6 +25,7 @@ from gistfit.runtime.reranking.modernbert import (
     Past,
     empty_past,
     modernbert_weights,
+    window_of,
 )
 
 LARGEST_FAULT = 15.0
@@ -47,7 +48,7 @@ class LargeReranker:
         weights = modernbert_weights(folder)
         self._tokenizer = read_tokenizer(weights.folder / TOKENIZER)
         self._embeddings = weights.array(EMBEDDINGS)
-        self._window = weights.config["local_attention"] // 2
+        self._window = window_of(weights.config)
         self._empty_past, self._last = empty_past(weights.config), _LastRead()
         self.session = open_session(weights, partial(ModernBertGraph, weights), device)
 
@@ -111,7 +112,7 @@ def _layout(text_length: int, unread: int, lengths: Ints, window: int) -> dict[s
         "text_mask.global": np.ones((unread, unread), bool),
         "text_mask.local": np.abs(of_text[:, None] - of_text) <= window,
         "chain_mask.global": is_key,
-        "chain_mask.local": is_key & (distances <= window),
+        "chain_mask.local": (is_key & (distances <= window))[:, max(text_length - window, 0) :],
     }
     indices = {
         "positions": np.concatenate([of_text, of_slots[is_filled.ravel()]])[None],

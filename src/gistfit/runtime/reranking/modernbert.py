@@ -6,10 +6,11 @@ text and itself. For T rows of text and then C rows of K chains, each of at most
     embeddings [T + C, width], positions [1, T + C], text_length [1]
     slots [K, L], the rows of each chain, padded with any row
     filled [C], where the rows of chains lie among the K * L slots
-    text_mask.REACH [T, T] and chain_mask.REACH [K * L, T + L], for each of `REACHES`
+    text_mask.REACH [T, T] and chain_mask.REACH [K * L, S + L], for each of `REACHES`, where S is
+        T in a global layer, and in a local one the last rows of text, as many as its window
     past.N [heads, 0, head width], the keys and then the values of each layer in turn
 
-It gives the chains' last `states` [C, width], and the text's keys and values as `present.N`. A
+It gives the chains' last `states` [C, width], and those S keys and values as `present.N`. A
 later run on that text may take those as its `past.N`, with no rows of text and an empty text mask.
 """
 
@@ -31,6 +32,7 @@ REACHES = ("global", "local")
 _LAYER_TYPES = ("full_attention", "sliding_attention")  # The same, as transformers 5 saves them.
 EMBEDDINGS = "embeddings"
 _EPSILON = 1e-5  # Of every norm.
+_END = np.iinfo(np.int64).max  # Of any axis.
 
 Past = dict[str, NDArray[np.float32]]  # Each `past.N`.
 
@@ -47,6 +49,11 @@ def reach_of(config: dict[str, Any], layer: int) -> str:
     if "layer_types" in config:
         return REACHES[_LAYER_TYPES.index(config["layer_types"][layer])]
     return "local" if layer % config["global_attn_every_n_layers"] else "global"
+
+
+def window_of(config: dict[str, Any]) -> int:
+    """Return how many positions a local layer sees either way."""
+    return int(config["local_attention"]) // 2
 
 
 def rope_theta(config: dict[str, Any], reach: str) -> float:
@@ -90,7 +97,6 @@ class ModernBertGraph(GraphBuilder):
         self._text_length = self._input("text_length", TensorProto.INT64)
         self._slots = self._input("slots", TensorProto.INT64)
         self._filled = self._input("filled", TensorProto.INT64)
-        self._past = [self._input(name) for name in empty_past(self._config)]
         self._present: dict[str, str] = {}
         self._text_masks = {reach: self._input(f"text_mask.{reach}") for reach in REACHES}
         self._chain_masks = {reach: self._input(f"chain_mask.{reach}") for reach in REACHES}
@@ -99,14 +105,12 @@ class ModernBertGraph(GraphBuilder):
             reach: self._rotary_tables(rope_theta(self._config, reach), positions)
             for reach in REACHES
         }
-        longest, grid = self._op("Shape", self._slots, start=1), self._op("Shape", self._slots)
-        known = self._op("Shape", self._past[0], start=1, end=2)
-        text_keys = self._op("Add", known, self._text_length)
-        self._key_counts = self._op("Concat", text_keys, longest, axis=0)
+        self._longest = self._op("Shape", self._slots, start=1)
+        grid = self._op("Shape", self._slots)
         self._by_chain = self._op(
             "Concat", self._integers(self._heads), grid, self._integers(-1), axis=0
         )
-        self._by_slot = self._op("Concat", self._integers(self._heads, -1), longest, axis=0)
+        self._by_slot = self._op("Concat", self._integers(self._heads, -1), self._longest, axis=0)
 
     def serialize(self) -> bytes:
         state, layers = self._input("embeddings"), self._config["num_hidden_layers"]
@@ -125,10 +129,9 @@ class ModernBertGraph(GraphBuilder):
         start = self._integers(0)
         text = [self._op("Slice", x, start, self._text_length, self._integers(1)) for x in heads]
         chains = [self._op("Gather", each, self._slots, axis=1) for each in heads]
-        mixed = self._chain_attention([self._with_past(x) for x in text[1:]], chains, reach)
+        mixed = self._chain_attention([self._in_reach(x, reach) for x in text[1:]], chains, reach)
         if is_last:  # Nothing reads the text's last states.
-            end = self._integers(np.iinfo(np.int64).max)
-            state = self._op("Slice", state, self._text_length, end)
+            state = self._op("Slice", state, self._text_length, self._integers(_END))
         else:
             mixed = self._op("Concat", self._text_attention(text, reach), mixed, axis=1)
         mixed = self._reshape(self._op("Transpose", mixed, perm=(1, 0, 2)), -1, self._width)
@@ -145,12 +148,15 @@ class ModernBertGraph(GraphBuilder):
         shaped = (self._reshape(x, -1, self._heads, self._head_width) for x in (*turned, values))
         return [self._op("Transpose", each, perm=(1, 0, 2)) for each in shaped]
 
-    def _with_past(self, new: str) -> str:
-        """Return the text's keys or values, which are either new or given. The other is empty."""
+    def _in_reach(self, new: str, reach: str) -> str:
+        """Return the text's keys or values that chains can see: `new`, or else the past's."""
+        if reach == "local":
+            start, axis = self._integers(-window_of(self._config)), self._integers(1)
+            new = self._op("Slice", new, start, self._integers(_END), axis)
         number = len(self._present)
-        whole = self._op("Concat", self._past[number], new, axis=1)
-        self._present[f"present.{number}"] = whole
-        return whole
+        either = self._op("Concat", self._input(f"past.{number}"), new, axis=1)
+        self._present[f"present.{number}"] = either
+        return either
 
     def _text_attention(self, text: list[str], reach: str) -> str:
         queries, keys, values = text
@@ -164,7 +170,9 @@ class ModernBertGraph(GraphBuilder):
         on_own = self._op("Reshape", self._scores(queries, keys), self._by_slot)
         scores = self._op("Concat", on_text, on_own, axis=2)
         shares = self._op("Softmax", self._op("Add", scores, self._chain_masks[reach]))
-        of_text, of_own = self._ops("Split", 2, shares, self._key_counts, axis=2)
+        seen = self._op("Shape", text_keys, start=1, end=2)
+        key_counts = self._op("Concat", seen, self._longest, axis=0)
+        of_text, of_own = self._ops("Split", 2, shares, key_counts, axis=2)
         from_own = self._op("MatMul", self._op("Reshape", of_own, self._by_chain), values)
         from_own = self._reshape(from_own, self._heads, -1, self._head_width)
         mixed = self._op("Add", self._op("MatMul", of_text, text_values), from_own)

@@ -17,7 +17,7 @@ from gistfit.errors import ModelError
 from gistfit.runtime.causal.torch_decoder import has_bfloat16
 from gistfit.runtime.hub.weights import TOKENIZER, HubModel, fetch_files
 from gistfit.runtime.reranking.adapter import BASE, PROJECTIONS, REVISION
-from gistfit.runtime.reranking.modernbert import REACHES, reach_of, rope_theta
+from gistfit.runtime.reranking.modernbert import REACHES, reach_of, rope_theta, window_of
 from gistfit.training.chains.reranker import MASKED
 
 TEXT, NO_OWNER = 0, -1  # The owners of pieces. Chains are numbered from 1.
@@ -118,7 +118,7 @@ class ModernBert:
         all_owners = torch.cat([text.owners, owners], 1) if text else owners
         is_seen = (all_owners[:, None] == TEXT) | (all_owners[:, None] == owners[:, :, None])
         if reach == "local":
-            window = self._config["local_attention"] // 2
+            window = window_of(self._config)
             is_seen &= (places[:, :, None] - all_places[:, None]).abs() <= window
         return (MASKED * ~is_seen[:, None]).to(self.projections[0].weight.dtype)
 
