@@ -83,6 +83,13 @@ def test_a_refused_limit_or_a_text_that_fits_loads_no_model():
     assert not {"onnxruntime", "numpy", "tokenizers"} & loaded
 
 
+def test_plain_prose_loads_no_form_and_no_table():
+    loaded = loaded_after(f"from gistfit.cli.main import main; main(['--max=60', '-t{FERRY}'])")
+    assert "gistfit.pipeline.forms.choosing" in loaded
+    unneeded = {"gistfit.pipeline.forms.outline", "gistfit.files.tables.opening"}
+    assert not {*unneeded, "loky", "py3langid", "regex", "yaml"} & loaded
+
+
 def test_both_engines_run_without_torch_or_a_network():
     loaded = loaded_after(
         "def refuse(event, _):\n if event.startswith('socket.'): raise SystemExit(event)\n"

@@ -115,9 +115,29 @@ def test_a_word_that_languages_share_is_no_sign_of_english(text, is_english):
     assert Source(text).is_english == is_english
 
 
-def test_names_alone_do_not_load_the_language_identifier(monkeypatch):
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Pociąg do Gdańska odjedzie dziś z opóźnieniem", "pl"),
+        ("Faltbare Bluetooth Kopfhörer mit Bass Boost", "de"),
+        ("Libreria per la gestione dei file audio", "it"),
+    ],
+)
+def test_a_few_english_words_do_not_hide_a_language(text, language):
+    assert Source(text).language == language
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zlatko Dalić and Luka Modrić met Gianni Infantino near Zagreb.",
+        "Kestrel Aero Vantix Wireless Headphones – Graphite™",
+        "Okonkwo Beats Lindqvist, Reaches Antalya Final",
+    ],
+)
+def test_names_alone_do_not_load_the_language_identifier(monkeypatch, text):
     monkeypatch.delattr("gistfit.text.language._identifier")
-    assert Source("Zlatko Dalić and Luka Modrić met Gianni Infantino near Zagreb.").is_english
+    assert Source(text).is_english
 
 
 def test_a_words_key_is_its_normal_form_even_when_it_gains_a_mark():

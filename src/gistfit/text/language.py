@@ -13,6 +13,9 @@ ENGLISH = "en"
 _WORD = re.compile(r"(?<![\w/.@-])[^\W\d_]{3,30}(?![\w/@]|\.\w)")
 _SAMPLE = 1500
 _SURELY_ENGLISH, _SURELY_NOT = 0.6, 0.01
+_PLAUSIBLE = 0.03  # The least chance of a language that no function word speaks for.
+_FEWEST_ENGLISH_LETTERS = 0.25  # A share, for a text with no sign of another language.
+_FOREIGN_LETTER = re.compile(r"[^\W\d\0-\x7f]")
 _ONLY_ENGLISH = frozenset("from said that the their this were which with".split())
 _FEWEST_WORDS = 3
 _NO_LANGUAGE = "zxx"
@@ -21,21 +24,28 @@ _NO_LANGUAGE = "zxx"
 def language_of(text: str) -> str:
     """Return an ISO 639-1 code, which is English's unless there is evidence for another.
 
-    The identifier takes a second and 110 MB to load, so it is asked last.
+    The identifier takes a third of a second and 110 MB to load, so it is asked last.
     """
     sample = _sample(text)
     words = _WORD.findall(sample.lower())
     if len(set(words)) < _FEWEST_WORDS or _is_plainly_english(sample, words):
         return ENGLISH
+    by_function_words = likeliest_lexicon(sample).codes
+    if not by_function_words and _has_english_core(sample, words):
+        return ENGLISH
     chances: dict[str, float] = dict(_identifier().rank(sample.lower()))
-    likeliest, by_function_words = next(iter(chances)), likeliest_lexicon(sample).codes
+    likeliest = next(iter(chances))
     # The identifier is seldom sure of a few words, but their function words can bear it out.
     if likeliest in by_function_words:
         return likeliest
     if chances[ENGLISH] >= _SURELY_NOT or likeliest == _NO_LANGUAGE:
         return ENGLISH
     # It often takes a short text for a rare neighbour, as Spanish for Galician.
-    plausible = (code for code, chance in chances.items() if chance >= _SURELY_NOT)
+    plausible = (
+        code
+        for code, chance in chances.items()
+        if chance >= (_SURELY_NOT if code in by_function_words else _PLAUSIBLE)
+    )
     return next(filter(lexicon_named, plausible), likeliest)
 
 
@@ -64,6 +74,13 @@ def _is_english_but_for_names(sample: str) -> bool:
     if sample.isascii() and not words.isdisjoint(_ONLY_ENGLISH):
         return _known_share(words) >= 1 / 2
     return len(words) >= _FEWEST_WORDS and _known_share(words) >= 3 / 4
+
+
+def _has_english_core(sample: str, words: list[str]) -> bool:
+    """Return whether a text has no accents and some English, as a title full of names does."""
+    known = sum(map(len, filter(english_words().__contains__, words)))
+    is_enough = known >= _FEWEST_ENGLISH_LETTERS * sum(map(len, words))
+    return is_enough and not _FOREIGN_LETTER.search(sample)
 
 
 def _known_share(words: Collection[str]) -> float:
