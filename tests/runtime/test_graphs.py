@@ -1,6 +1,8 @@
 """The encoders' graphs: fused and in int8 for a CPU, and widened for CUDA."""
 
 import json
+import os
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -172,6 +174,13 @@ def test_a_failed_batch_fails_each_of_its_calls_and_no_later_one():
         calls = [pool.submit(gatherer.run, 0) for _ in range(4)]
     assert [type(call.exception()) for call in calls] == [ZeroDivisionError] * 4
     assert gatherer.run(2) == 0.5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_utf_8_opens(tmp_path):
+    folder = tmp_path / os.fsdecode(b"mod\xe8le")
+    folder.symlink_to(shipped("compress"))
+    assert gistfit.summarize(FERRY, 60, model=folder).text == gistfit.summarize(FERRY, 60).text
 
 
 def test_the_graph_for_cuda_has_no_integer_operator():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import onnxruntime
@@ -11,7 +12,7 @@ from gistfit.errors import OptionError
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 
-Prepare = Callable[[bool], tuple[bytes, onnxruntime.SessionOptions]]
+Prepare = Callable[[bool], tuple[bytes | Path, onnxruntime.SessionOptions]]
 """Returns a graph and its settings: for the CPU if it is given True, and else for CUDA."""
 
 
@@ -40,7 +41,9 @@ def start_session(device: str, prepare: Prepare) -> Any:
     return _session(*prepare(True), [_CPU])
 
 
-def _session(graph: bytes, settings: onnxruntime.SessionOptions, providers: list[str]) -> Any:
+def _session(
+    graph: bytes | Path, settings: onnxruntime.SessionOptions, providers: list[str]
+) -> Any:
     onnxruntime.disable_telemetry_events()  # Windows's own event log heeds no variable.
     settings.log_severity_level = 3
     # Its own fallback to the CPU would print to standard output.

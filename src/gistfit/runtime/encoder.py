@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from gistfit.runtime.gathering import Gatherer
 from gistfit.runtime.graphs import LENGTHS, Graph
 from gistfit.runtime.pieces import MAX_PIECES, Floats, Ints
 
@@ -16,10 +16,12 @@ Encode = Callable[[Floats, Ints], Floats]
 _SHORTEST_ROW = 32
 
 
-def open_encoder(content: bytes, device: str) -> Encode:
-    graph = Graph(content, device, in_batches=True)
+def open_encoder(path: Path, device: str) -> Encode:
+    graph = Graph(path, device, in_batches=True)
     if LENGTHS not in graph.inputs:
         return lambda vectors, traits: graph.run(vectors=vectors[None], traits=traits[None])[0]
+    from gistfit.runtime.gathering import Gatherer
+
     gatherer = Gatherer(partial(encode_together, graph))
     return lambda vectors, traits: gatherer.run((vectors, traits))
 

@@ -4,14 +4,15 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from gistfit.errors import GistfitError, ModelError
 from gistfit.files.checksums import checksum
 from gistfit.files.writing import write_whole
 
-FORMAT = 2  # A compress folder of format 1 has no reranker, and is otherwise read alike.
+FORMAT = 2  # A compress folder of format 1 has no reranker, and has its link head in its graph.
 MANIFEST = "gistfit.json"
 CARD = "README.md"
 GRAPH = "model.onnx"
@@ -19,6 +20,7 @@ COMMON_WORDS = "common_words.json"
 OTHER_LANGUAGES = "other_languages"  # A setting: the model was trained on more than English.
 # Users may swap adapters and fit a calibration again, so no manifest lists them.
 _UNLISTED = ("*/adapter_config.json", "*/adapter_model.*", "calibration.json")
+_BLOCK = 1 << 16
 
 
 def shipped(engine: str) -> Path:
@@ -78,14 +80,30 @@ class ModelFolder:
         return name in self._checksums
 
     def read(self, name: str) -> bytes:
+        with self._opened(name) as file:
+            content = file.read()
+        self._check(name, checksum(content))
+        return content
+
+    def checked_path(self, name: str) -> Path:
+        """Return the path of a file that is whole, for a library that reads it by itself."""
+        with self._opened(name) as file:
+            self._check(name, checksum(iter(partial(file.read, _BLOCK), b"")))
+        return self.path / name
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[BinaryIO]:
         path = self.path / name
         try:
-            content = path.read_bytes()
+            with path.open("rb") as file:
+                yield file
         except OSError as error:
             raise ModelError(f"cannot read the model file {path}: {error.strerror}") from error
-        if checksum(content) != self._checksums.get(name):
-            raise ModelError(f"{path} is damaged: its checksum differs from the one in {MANIFEST}")
-        return content
+
+    def _check(self, name: str, found: str) -> None:
+        if found != self._checksums.get(name):
+            cause = f"its checksum differs from the one in {MANIFEST}"
+            raise ModelError(f"{self.path / name} is damaged: {cause}")
 
     def add(self, name: str, content: bytes) -> None:
         """Store one more file, or replace one."""

@@ -2,6 +2,7 @@
 
 import io
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,16 +21,20 @@ LENGTHS = "lengths"  # The input that tells a batched graph where each row's pad
 
 
 def _prepared(
-    graph: bytes, in_batches: bool, is_on_cpu: bool
-) -> tuple[bytes, onnxruntime.SessionOptions]:
+    graph: bytes | Path, in_batches: bool, is_on_cpu: bool
+) -> tuple[bytes | Path, onnxruntime.SessionOptions]:
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1
     settings.enable_mem_pattern = False  # It would keep a plan for every shape that it meets.
-    if is_on_cpu:
+    # ONNX Runtime cannot open a path whose bytes are not UTF-8.
+    if is_on_cpu and isinstance(graph, Path) and str(graph).isprintable():
         return graph, settings
+    content = graph.read_bytes() if isinstance(graph, Path) else graph
+    if is_on_cpu:
+        return content, settings
     from gistfit.runtime.float_graph import in_floats
 
-    return in_floats(graph, LENGTHS if in_batches else None), settings
+    return in_floats(content, LENGTHS if in_batches else None), settings
 
 
 class Graph:
@@ -39,13 +44,16 @@ class Graph:
     its neighbours. With `in_batches`, an encoder on a GPU gains the input `LENGTHS`, if it can.
     """
 
-    def __init__(self, content: bytes, device: str = "cpu", *, in_batches: bool = False) -> None:
-        self._session = start_session(device, partial(_prepared, content, in_batches))
+    def __init__(
+        self, graph: bytes | Path, device: str = "cpu", *, in_batches: bool = False
+    ) -> None:
+        """A session keeps any bytes that it is given, so a large graph should come as a path."""
+        self._session = start_session(device, partial(_prepared, graph, in_batches))
         self.inputs = frozenset(each.name for each in self._session.get_inputs())
 
     @classmethod
     def load(cls, folder: ModelFolder, device: str) -> "Graph":
-        return cls(folder.read(GRAPH), device)
+        return cls(folder.checked_path(GRAPH), device)
 
     def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
         return self.outputs(**inputs)[0]

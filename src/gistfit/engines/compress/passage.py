@@ -32,8 +32,9 @@ _LOWER, _TITLE, _UPPER, _MIXED, _INSIDE, _OPENS_SENTENCE, _OPENS_LINE = range(1,
 _ONLY, _FIRST_OF_TWO, _FIRST_OF_MANY, _REPEAT = range(8, TRAITS)
 _DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 14, 20, 30, 50, 80])
 LINK_KINDS = (len(_DISTANCES) + 1) * 3 * 2
-_NODES = np.arange(MAX_WORDS + 2)
-_DISTANCE_OF_PAIR = np.searchsorted(_DISTANCES, _NODES - _NODES[:, None]).astype(np.int8)
+_NODES = np.arange(MAX_WORDS + 2, dtype=np.int16)
+_DISTANCE_OF_GAP = np.searchsorted(_DISTANCES, _NODES).astype(np.int8)
+_DISTANCE_OF_PAIR = _DISTANCE_OF_GAP.take(_NODES - _NODES[:, None], mode="clip")
 
 Kinds = NDArray[np.int8]
 

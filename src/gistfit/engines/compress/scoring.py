@@ -48,7 +48,7 @@ class _Network:
     """The head runs on the CPU on any device, since it is too little work to send to a GPU."""
 
     def __init__(self, folder: ModelFolder, device: Device) -> None:
-        self._encode = open_encoder(folder.read(GRAPH), device)
+        self._encode = open_encoder(folder.checked_path(GRAPH), device)
         self._head = Graph(folder.read(LINK_HEAD))
 
     def run(self, vectors: Floats, text: Features, sources: Ints, targets: Ints) -> list[Floats]:
