@@ -84,7 +84,7 @@ class Run:
     async def _judged(self, lane: Lane, plan: Plan, chunk: Chunk) -> list[Verdict]:
         while not self._is_stopping:
             try:
-                return (await lane.run([partial(judge, plan, chunk)], _is_never_gone))[0]
+                return (await lane.run([partial(judge, plan, chunk)], is_gone=lambda: False))[0]
             except BusyError:
                 await asyncio.sleep(_PAUSE)
         return []
@@ -94,7 +94,3 @@ class Run:
             log_fault(error)
             error = ServerError()
         self.error = str(error)
-
-
-async def _is_never_gone() -> bool:
-    return False
