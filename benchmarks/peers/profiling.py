@@ -76,7 +76,8 @@ def _calls(engine: str, limit: int, texts: list[str]) -> list[Call]:
     def timed(graph: Graph, **inputs: Any) -> Any:
         started = time.thread_time()
         outputs = run(graph, **inputs)
-        runs.append((time.thread_time() - started, len(inputs.get("traits", ()))))
+        seconds = time.thread_time() - started
+        runs.append((seconds, inputs["traits"][..., 0].size if "traits" in inputs else 0))
         return outputs
 
     with patch.object(Graph, "outputs", timed):
