@@ -30,9 +30,9 @@ from gistfit.files.tables.opening import open_table
 from gistfit.files.tables.posts import holds_posts
 from gistfit.files.writing import is_stream
 
-# Either is a few seconds' work, which repays the start of worker processes.
+# Either can be a second's work, which repays the start of worker processes.
 _MANY_ROWS = 1000
-_MANY_CHARACTERS = 300_000
+_MANY_CHARACTERS = 50_000
 
 
 def run(argv: list[str]) -> int:
