@@ -48,6 +48,35 @@ def map_in_order(
         pool.shutdown(cancel_futures=True)
 
 
+def map_as_they_arrive(
+    function: Callable[[Item], Output], items: Iterable[Item]
+) -> Generator[Output, None, None]:
+    """Like `map_in_order`, but another thread reads the items, so no output waits for the next."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+    from queue import Queue
+
+    threads = usable_cores()
+    pending: Queue[Future[Output] | BaseException | None] = Queue(threads * _AHEAD_PER_THREAD)
+    pool = ThreadPoolExecutor(threads)
+
+    def read() -> None:
+        try:
+            for item in items:
+                pending.put(pool.submit(function, item))
+            pending.put(None)
+        except BaseException as error:
+            pending.put(error)
+
+    threading.Thread(target=read, daemon=True).start()  # It may wait for ever on an open pipe.
+    try:
+        while (entry := pending.get()) is not None:
+            if isinstance(entry, BaseException):
+                raise entry
+            yield entry.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 @contextmanager
 def process_pool(processes: int) -> Iterator["Executor"]:
     """Processes that leave Ctrl-C to their parent, and end when it does, even by a kill."""

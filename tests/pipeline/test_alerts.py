@@ -1,6 +1,7 @@
 """JSON and logfmt are read as fields, and a stream is answered line by line."""
 
 import json
+import signal
 import subprocess
 import sys
 
@@ -147,6 +148,24 @@ def test_each_line_is_answered_before_the_next_is_sent():
         output, errors = process.communicate()
     assert (process.returncode, output) == (1, b"")
     assert errors.startswith(b"gistfit: line 3: error: the line is in another encoding")
+
+
+def test_ctrl_c_ends_a_stream_that_is_still_open():
+    line = [sys.executable, "-m", "gistfit", "--max", "80", "--each-line"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(line, **pipes, text=True) as process:
+        print("It fits.", file=process.stdin, flush=True)
+        assert process.stdout.readline() == "It fits.\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read()) == (130, "gistfit: interrupted\n")
+
+
+def test_lines_keep_their_order_and_come_before_a_later_files_error(command, tmp_path):
+    lines = [FERRY if number % 5 == 0 else f"Line {number}." for number in range(50)]
+    (path := tmp_path / "log").write_text("\n".join(lines))
+    status, output, errors = command("--max", 60, "--each-line", path, tmp_path / "missing")
+    assert output.splitlines() == [gistfit.summarize(line, 60).text for line in lines]
+    assert (status, "missing: No such file" in errors) == (2, True)
 
 
 def test_each_line_has_one_answer_in_any_form(command, tmp_path):

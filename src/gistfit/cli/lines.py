@@ -3,33 +3,41 @@
 import argparse
 import json
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import asdict
 
 from gistfit.cli.arguments import STANDARD_INPUT, tell
-from gistfit.errors import EndpointError, FitError, InputError
+from gistfit.errors import EndpointError, FitError, GistfitError, InputError
 from gistfit.files.decoding import open_text
 from gistfit.files.plain import too_long
+from gistfit.parallel import map_as_they_arrive
+from gistfit.result import Result
 from gistfit.summarizer import Summarizer
 from gistfit.text.size import MAX_CHARACTERS
 
 
 def answer_lines(summarizer: Summarizer, arguments: argparse.Namespace) -> int:
     """Return the exit status. A line that fails gets an empty answer, and the rest go on."""
-    status = 0
-    for number, line in enumerate(_lines(arguments), 1):
+
+    def answer(line: str) -> tuple[str, Result | GistfitError]:
         try:
-            result = summarizer.summarize(_checked(line), arguments.max)
+            return line, summarizer.summarize(_checked(line), arguments.max)
         except (EndpointError, FitError, InputError) as error:
-            print(json.dumps({"error": str(error)}) if arguments.json else "", flush=True)
-            tell(f"line {number}: error: {error}")
-            status = 1
-            continue
-        if arguments.json:
-            print(json.dumps(asdict(result), ensure_ascii=False), flush=True)
-            continue
-        print("\t".join(result.text.splitlines()), flush=True)
-        for warning in result.warnings if line.strip() else ():
-            tell(f"line {number}: warning: {warning}")
+            return line, error
+
+    status = 0
+    with closing(map_as_they_arrive(answer, _lines(arguments))) as answers:
+        for number, (line, outcome) in enumerate(answers, 1):
+            if isinstance(outcome, GistfitError):
+                print(json.dumps({"error": str(outcome)}) if arguments.json else "", flush=True)
+                tell(f"line {number}: error: {outcome}")
+                status = 1
+            elif arguments.json:
+                print(json.dumps(asdict(outcome), ensure_ascii=False), flush=True)
+            else:
+                print("\t".join(outcome.text.splitlines()), flush=True)
+                for warning in outcome.warnings if line.strip() else ():
+                    tell(f"line {number}: warning: {warning}")
     return status
 
 
