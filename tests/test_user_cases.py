@@ -87,7 +87,7 @@ def test_plain_prose_loads_no_form_and_no_table():
     loaded = loaded_after(f"from gistfit.cli.main import main; main(['--max=60', '-t{FERRY}'])")
     assert "gistfit.pipeline.forms.choosing" in loaded
     unneeded = {"gistfit.pipeline.forms.outline", "gistfit.files.tables.opening"}
-    assert not {*unneeded, "loky", "py3langid", "regex", "yaml"} & loaded
+    assert not {*unneeded, "loky", "py3langid", "regex", "tomllib", "yaml"} & loaded
 
 
 def test_both_engines_run_without_torch_or_a_network():

@@ -52,10 +52,9 @@ def language_of(text: str) -> str:
 def lexicon_of(text: str) -> Lexicon:
     """Return the words of the text's language. There are none for English or an unknown one."""
     sample = _sample(text)
-    lexicon = likeliest_lexicon(sample)
-    if lexicon.codes and _is_plainly_english(sample, _WORD.findall(sample.lower())):
+    if _is_plainly_english(sample, _WORD.findall(sample.lower())):
         return NO_LEXICON
-    return lexicon
+    return likeliest_lexicon(sample)
 
 
 def _sample(text: str) -> str:

@@ -25,7 +25,6 @@ These lists give a sentence its ties. An entry may have several words, or be an 
 """
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -142,6 +141,8 @@ def lexicons() -> tuple[Lexicon, ...]:
 
 
 def _read(path: Path) -> Lexicon:
+    import tomllib  # Plain English never needs it.
+
     lists = tomllib.loads(path.read_text("utf-8"))
     words = {
         name: frozenset(" ".join(entry.split()) for entry in each.split(","))
