@@ -29,7 +29,7 @@ CLIENTS = 16
 IDLE_TEXTS = 200
 OVERLOAD = 10
 FLOODERS = 256  # More connections than the workers and the queue hold together.
-FEW_ROWS = 1000  # The fewest for which batch starts processes, as it does in a long run.
+FEW_ROWS = 1000  # Enough that batch starts processes, as it does in a long run.
 GISTFIT = [sys.executable, "-m", "gistfit"]
 
 
