@@ -28,6 +28,7 @@ onnx = pytest.importorskip("onnx")
 from gistfit.runtime.float_graph import in_floats  # noqa: E402
 
 INTEGER_OPERATORS = {"QAttention", "DynamicQuantizeMatMul", "DynamicQuantizeLinear"}
+NOTICES = [f"Day {day}: {FERRY}" for day in range(1, 9)]
 
 
 def passage_of(text):
@@ -149,7 +150,9 @@ def test_a_batch_gives_each_text_exactly_what_it_gets_alone(encoder_for_cuda, pi
         np.testing.assert_allclose(states, wanted, atol=1e-3)
 
 
-def test_threads_share_batches_and_get_their_own_results(encoder_for_cuda, monkeypatch):
+@pytest.fixture
+def batch_sizes(encoder_for_cuda, monkeypatch):
+    """Give new engines the graph for CUDA, on the CPU. Returns the texts in each of its runs."""
     sizes, outputs = [], encoder_for_cuda.outputs
 
     def counted(**inputs):
@@ -158,10 +161,26 @@ def test_threads_share_batches_and_get_their_own_results(encoder_for_cuda, monke
 
     monkeypatch.setattr(encoder_for_cuda, "outputs", counted)
     monkeypatch.setattr("gistfit.runtime.encoder.Graph", lambda *_, **__: encoder_for_cuda)
-    summarizer, texts = gistfit.Summarizer(), [f"Day {day}: {FERRY}" for day in range(1, 9)]
-    together = list(summarizer.many(texts, 60, threads=8))
-    assert sum(sizes) == len(texts) > len(sizes)
-    assert together == [summarizer.summarize(text, 60) for text in texts]
+    return sizes
+
+
+def test_threads_share_batches_and_get_their_own_results(batch_sizes):
+    summarizer = gistfit.Summarizer()
+    together = list(summarizer.many(NOTICES, 60, threads=8))
+    assert sum(batch_sizes) == len(NOTICES) > len(batch_sizes)
+    assert together == [summarizer.summarize(text, 60) for text in NOTICES]
+
+
+@pytest.mark.parametrize(("device", "is_batched"), [("auto", True), ("cpu", False)])
+def test_one_worker_of_batch_fills_batches_for_cuda(
+    batch_sizes, listed_cuda, command, jsonl, tmp_path, device, is_batched
+):
+    table, output = jsonl([{"text": text} for text in NOTICES]), tmp_path / "out.jsonl"
+    flags = "--max", 60, "--threads", 1, "--device", device
+    assert command("batch", table, "-o", output, *flags)[0] == 0
+    assert (max(batch_sizes) > 1) == is_batched
+    summarizer, rows = gistfit.Summarizer(), map(json.loads, output.read_text().splitlines())
+    assert [row["summary"] for row in rows] == [summarizer.summarize(t, 60).text for t in NOTICES]
 
 
 def test_a_failed_batch_fails_each_of_its_calls_and_no_later_one():

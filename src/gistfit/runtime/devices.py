@@ -24,10 +24,16 @@ def check_device(device: str) -> None:
         raise OptionError("the device cuda needs the package onnx")
 
 
+def may_use_cuda(device: str) -> bool:
+    """Return whether sessions on this device try CUDA first."""
+    is_listed = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
+    return is_listed and find_spec("onnx") is not None
+
+
 def start_session(device: str, prepare: Prepare) -> Any:
     """Return a session on that device. Only "auto" takes the CPU where CUDA cannot start."""
     check_device(device)
-    if device != "cpu" and _CUDA in onnxruntime.get_available_providers() and find_spec("onnx"):
+    if may_use_cuda(device):
         # onnxruntime-gpu lists CUDA even where it cannot start it, and may then use the CPU.
         lack = "a GPU and CUDA libraries that ONNX Runtime can start"
         try:

@@ -14,6 +14,8 @@ from gistfit.batch.running.chunks import Chunk
 from gistfit.errors import GistfitError
 from gistfit.parallel import map_in_order, process_pool, usable_cores
 
+_THREADS_FOR_CUDA = 8  # The encoder on a GPU makes a batch of the texts that wait for it.
+
 Finished = Generator[tuple[Chunk, list[Outcomes]], None, None]
 Workers = Callable[[Plan, Iterable[Chunk], Checkpoint], Finished]
 """Gives each chunk's outcomes in order: those in the checkpoint, or new ones that it puts there."""
@@ -52,7 +54,13 @@ def shorten_in_worker(plan: Plan, chunk: Chunk) -> list[Outcomes]:
 
 
 def _shortened(shorten: RowShortener, plan: Plan, chunk: Chunk) -> list[Outcomes]:
-    return [shorten(plan, *task) for task in zip_longest(chunk.rows, chunk.revisions)]
+    from gistfit.runtime.devices import may_use_cuda
+
+    tasks = zip_longest(chunk.rows, chunk.revisions)
+    devices = (target.options.get("device", "auto") for target in plan.targets)
+    if len(chunk.rows) > 1 and any(map(may_use_cuda, devices)):
+        return list(map_in_order(lambda task: shorten(plan, *task), tasks, _THREADS_FOR_CUDA))
+    return [shorten(plan, *task) for task in tasks]
 
 
 @cache
