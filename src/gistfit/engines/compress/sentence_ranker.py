@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 from tokenizers import Tokenizer
 
+from gistfit.caching import cached_property
 from gistfit.engines.compress.passage import STYLES
 from gistfit.engines.compress.term_table import TermTable
 from gistfit.options import Style
@@ -29,7 +30,12 @@ class SentenceRanker:
 
     def __init__(self, folder: ModelFolder, pieces: PieceTable | None = None) -> None:
         self._pieces = pieces or PieceTable.load(folder)
-        self._weights = dict(np.load(io.BytesIO(folder.read(SENTENCE_RANKER))))
+        self._stored = folder.read(SENTENCE_RANKER)
+
+    @cached_property
+    def _weights(self) -> dict[str, Floats]:
+        """A short text never needs them, and starts sooner without."""
+        return dict(np.load(io.BytesIO(self._stored)))
 
     def scores(self, source: Source) -> dict[Style, Floats]:
         """Return how much each sentence has to give to a summary, as a logit for each style."""
