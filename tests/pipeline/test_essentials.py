@@ -123,6 +123,7 @@ def test_a_commits_prefix_stays_whole(prefix):
         ("Code: 48 29 13.", "48 29 13"),
         ("Your login token is a7k2p9.", "a7k2p9"),
         ("Use 482913 to continue.", "482913"),
+        ("ENTER 482913 TO VERİFY.", "482913"),  # As a Turkish system writes capitals.
     ],
 )
 def test_a_code_stays(sentence, code):
@@ -171,6 +172,7 @@ def test_an_alert_keeps_its_state_severity_and_summary():
         ("The pool will not open until the new filter has been tested", "open|tested", "until"),
         ("Parking is only free after six on weekdays", "free", "only.*after"),
         ("Free delivery on all orders over £50 placed before noon", "free", "over £50"),
+        ("{{ store }} free delivery when you spend £50 on Friday", "free", "when.*£50"),
         ("Entry to the museum is free for members on Sundays", "free", "members"),
         ("The cafe is open every day except Monday, from eight", "every day", "except"),
         ("Enjoy half price pizza at participating stores in May", "half price", "participating"),

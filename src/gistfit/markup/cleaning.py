@@ -15,8 +15,7 @@ Markup = Literal["auto", "html", "markdown", "none"]
 Stripped = Literal["html", "markdown", "none"]
 
 _MARKUPS = get_args(Markup)
-_BLOCK_MARKS = ("# ", "```", "~~")
-_MAYBE_MARKDOWN = ("](", "**", *_BLOCK_MARKS)
+_MAYBE_MARKDOWN = ("](", "**", "# ", "```", "~~")
 _MARKDOWN_BLOCK = re.compile(
     r"""
       ^\#{2,6}\ +[^\s\#]
@@ -125,8 +124,7 @@ def _strip(source: Traced, kind: Stripped, *, is_auto: bool) -> Traced:
 def _detect(text: str, *, is_post: bool = False) -> Stripped:
     maybe_markdown = any(mark in text for mark in _MAYBE_MARKDOWN)
     prose = outside_code(text) if maybe_markdown else text
-    may_have_outline = maybe_markdown and any(mark in text for mark in _BLOCK_MARKS)
-    has_outline = may_have_outline and _MARKDOWN_BLOCK.search(text)
+    has_outline = maybe_markdown and _MARKDOWN_BLOCK.search(text)
     is_markdown = has_outline or (maybe_markdown and _MARKDOWN_INLINE.search(prose))
     if "<" in prose:
         from gistfit.markup.tags import has_blocks, has_html

@@ -69,23 +69,18 @@ _BEFORE_MONTH = word_set("by early from in last late next of on since this to un
 _ASIDES = word_set("however though therefore indeed")
 _LONGEST_ITEM = 3
 _NEW_CLAUSE = CLAUSE_CONJUNCTIONS | {"and", "so"}
-_ANY_PAIR = re.compile(
-    "|".join(pattern.pattern for pattern in (*_PHRASES.values(), *_BEFORE_VERB.values()))
-)
 
 
 def governor_ties(words: Sequence[Word]) -> Iterator[Tie]:
     keys = [word.key for word in words]
     for index, (word, key) in enumerate(zip(words, keys, strict=True)):
         pair = "" if word.mark else " ".join(keys[index : index + 2])
-        kind, verb_kind = _kind_of(key), None
-        if kind and not _governs(words, index):
-            kind = None
-        if _ANY_PAIR.fullmatch(pair):
-            kind, verb_kind = kind or _kind_in(_PHRASES, pair), _kind_in(_BEFORE_VERB, pair)
+        kind = _kind_of(key)
+        if not (kind and _governs(words, index)):
+            kind = _kind_in(_PHRASES, pair)
         if kind and (end := _reach(words, index, kind)):
             yield needed_before(kind, index, end)
-        elif verb_kind:
+        elif verb_kind := _kind_in(_BEFORE_VERB, pair):
             end = index + (3 if pair.endswith((" to", " have", " be")) else 2)
             verbs = range(index + 1, min(end, len(words)))
             yield Tie(verb_kind, index, range(EARLIER, index), verbs, allows_mark=True)

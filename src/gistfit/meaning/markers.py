@@ -31,8 +31,6 @@ _LATE_MARKER = on_first_use(
           | not[ ]an?[ ](?:real|actual)[ ](?:alert|alarm|emergency|incident) )(?=[.!,]|$) )""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-# Each choice above needs one of these, and this is far quicker to compile and to look for.
-_LATE_CUE = re.compile(r"[\[(#]|[A-Z]{4}|(?i:stat(?:us|e)[:=]|this (?:message )?(?:is|was) )")
 _LIGHT = re.compile(r"\s*([✅🟢]\ufe0f?|:white_check_mark:|:large_green_circle:)\s*")
 _TAG = re.compile(
     rf"""[^\w\s\[(<*#]{{0,4}}\s*
@@ -68,8 +66,7 @@ def opening_marker_end(text: str) -> int:
 
 def late_markers(text: str) -> list[str]:
     """Return each marker of state that does not open the text."""
-    found = _LATE_MARKER().finditer(text) if _LATE_CUE.search(text) else ()
-    return [marker[0] for marker in found]
+    return [marker[0] for marker in _LATE_MARKER().finditer(text)]
 
 
 def marker_ties(words: Sequence[Word]) -> Iterator[Tie]:

@@ -26,14 +26,12 @@ _CONTRASTS = [
     morning afternoon evening, weekday weekend, adult child, junior senior, male female,
     new existing, public private, full-time part-time, hot cold, paid unpaid""".split(",")
 ]
-_SIDES = frozenset[str]().union(*_CONTRASTS)
 _CONDITIONS = ("after", "before", "if", "once", "unless", "until", "when", "while")
 
 
 def partner_ties(words: Sequence[Word]) -> Iterator[Tie]:
     keys = ["not" if negates_verb(word.text) else word.key for word in words]
-    sides = _SIDES.intersection(keys)
-    named = (group & sides for group in _CONTRASTS) if sides else ()
+    named = map(frozenset(keys).intersection, _CONTRASTS)
     contrasted = {key for both in named if len(both) > 1 for key in both}
     for index, (word, key) in enumerate(zip(words, keys[:-1], strict=False)):
         following = "" if word.mark else keys[index + 1]
@@ -42,8 +40,7 @@ def partner_ties(words: Sequence[Word]) -> Iterator[Tie]:
             yield needed_after("partner", index + 1, index)
         if is_amount or (key in contrasted and following not in ("", "and", "or")):
             yield needed_before("partner", index, index + 2)
-        partners = _PARTNERS.get(key)
-        if partners := partners and _PARTNERS.get(f"{keys[index - 1]} {key}", partners):
+        if partners := _PARTNERS.get(f"{keys[index - 1]} {key}", _PARTNERS.get(key)):
             end = clause_end(words, index) if key == "not" else len(words)
             places = [place for place in range(index + 1, end) if keys[place] in partners]
             yield from _paired(words, index, places[0]) if places else ()

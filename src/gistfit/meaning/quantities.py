@@ -49,10 +49,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: value for value, word in enumerate(f"{_SMALL} {_TEENS}".split())}
 _VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SPELT = "|".join(_VALUES)
-_INITIALS = "".join(sorted({word[0] for word in _VALUES}))
 _QUANTITY = re.compile(
-    rf"""(?=[$£€\d]|\b[{_INITIALS}])  # This only spares most places the rest.
-    (?:(?P<currency>[$£€])\s?)?
+    rf"""(?:(?P<currency>[$£€])\s?)?
     (?: (?P<digits>\d+(?:[.,]\d+)*) | \b(?P<spelt>(?:{_SPELT})(?:-(?:{_SPELT}))?)\b )
     (?: [\s-]?(?P<first>{UNIT.pattern.replace(" ", "[ ]")})(?![^\W_])
         (?: \s(?P<second>dollars?|pounds?|euros?|years?|miles?)\b )? )?""",

@@ -24,7 +24,6 @@ _PAST = re.compile(
 _PRESENT = re.compile(r"[a-z]{2,}[^su']s")
 _OPENS_CLAUSE = CLAUSE_CONJUNCTIONS | {"unless"}
 _OPENS_REPORT = word_set("said says say believes thinks")
-_BEFORE_CLAUSE = _OPENS_CLAUSE | _OPENS_REPORT | {"and", "that"}
 _OPENS_SUBJECT = (DETERMINERS - RELATIVES) | word_set("all many most other")
 _BEFORE_VERB = word_set("also already later now still then just only")
 _LONGEST_SUBJECT = 6
@@ -33,8 +32,6 @@ _LONGEST_SUBJECT = 6
 def subject_ties(words: Sequence[Word]) -> Iterator[Tie]:
     """No earlier word may take the verb of a name that opens the sentence, or of a later clause."""
     for start, word in enumerate(words):
-        if start and words[start - 1].key not in _BEFORE_CLAUSE and words[start - 1].mark != ";":
-            continue
         is_name = word.text[0].isupper() and not is_function_word(word.text)
         if not (is_name if start == 0 else _opens_clause(words, start, is_name)):
             continue

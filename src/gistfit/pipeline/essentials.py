@@ -27,15 +27,13 @@ _CODE = (
 )
 # Capitals alone could be a shouted word, so they must follow the name and end the sentence.
 _LETTER_CODE = r"(?P<code>(?-i:[A-Z]{4,12}(?:-[A-Z]{3,6})?))(?=[.,]|$| at checkout)"
-_CODE_USE = "to (?:sign|log|verify|confirm|reset|finish|complete|continue)"
-# Each pattern of a code needs one of these. In lower case they are far quicker to look for.
-_CODE_CUE = re.compile(rf"code\b|password\b|pin\b|otp\b|number\b|reference\b|token\b|{_CODE_USE}")
 _CODES = [
     on_first_use(pattern, re.IGNORECASE)
     for pattern in (
         rf"\b{_CODE_NAME}(?:(?:[^.!?\n]|\.\w){{0,80}}?(?:\bis\b|:))?\W{{1,4}}{_CODE}",
         rf"{_CODE} (?:is|as) (?:your|the) [^.!?\n]{{0,40}}?\b(?:(?:pass)?code|password|PIN|OTP)\b",
-        rf"\b(?:enter|use|type) {_CODE} {_CODE_USE}",
+        rf"\b(?:enter|use|type) {_CODE} to (?:sign|log|verify|confirm|reset|finish"
+        r"|complete|continue)",
         rf"(?-i:(?=.?[a-z]|PIN|OTP))\b{_CODE_NAME}(?: is:?|:)? {_LETTER_CODE}",
     )
 ]
@@ -56,7 +54,6 @@ _OPT_OUT = on_first_use(
           | (?:at[ ]|visit[ ])?(?:https?://)?[\w.-]+\.[a-z]{{2,}}/\S*[^\s.,] )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_OPT_OUT_CUE = re.compile(r"stop|unsub|opt[ -]?out")  # Each choice above needs one of these.
 _KEYWORD = re.compile(r"\b(?:STOP|[A-Z]{3,}\b)")  # It marks an SMS, whatever the destination.
 _LINK = re.compile(r"https?://\S*[^\s.,;:!?)]")
 _SEVERITY = re.compile(r"""\bseverity ?[=:] ?["']?(\w+)""", re.IGNORECASE)
@@ -97,22 +94,21 @@ def find_essentials(text: str, rules: Destination) -> list[Essential]:
     """Return them most needed first: a state, a code, terms, an opt-out, an alert's gist."""
     if len(text) > LONGEST_MESSAGE:
         return []
-    folded = text.casefold()
     # A text with several states lists several things, and no one state governs it.
     states = {state.lower(): state for state in late_markers(text)}
     essentials = [Essential(state) for state in states.values() if len(states) == 1]
     codes = (pattern().search(text) for pattern in _CODES)
-    if _CODE_CUE.search(folded) and (code := next(filter(None, codes), None)):
+    if code := next(filter(None, codes), None):
         essentials.append(Essential(code["code"]))
-    if "#" in text and (disclosure := DISCLOSURE.search(text)):
+    if disclosure := DISCLOSURE.search(text):
         essentials.append(Essential(disclosure[0]))
     essentials += [Essential(terms, share=0.75) for terms in small_print(text)]
-    opt_out = _OPT_OUT_CUE.search(folded) and _OPT_OUT().search(text)
+    opt_out = _OPT_OUT().search(text)
     if opt_out and (rules.keeps_closing_link or _KEYWORD.search(opt_out[0])):
         essentials.append(Essential(opt_out[0], share=0.5))
         links = _LINK.findall(text, 0, opt_out.start()) if rules.keeps_closing_link else []
         essentials += [Essential(link, share=0.5) for link in links[-1:]]
-    if "severity" in folded and (severity := _SEVERITY.search(text)):
+    if severity := _SEVERITY.search(text):
         essentials.append(Essential(severity[1]))
         essentials += [Essential(gist, share=0.75) for gist in _ALERT_SUMMARY.findall(text)[:1]]
         essentials += [Essential(name, share=0.25) for name in _ALERT_NAME.findall(text)[:1]]
