@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+import weakref
 from itertools import islice
 
 import numpy as np
@@ -177,6 +178,22 @@ def test_a_passage_is_read_once_and_later_chains_get_the_same_verdicts(large, as
     for _ in range(2):
         assert np.array_equal(large.verdicts(passage, later, *limit), afresh)
     assert reads_text == [True, False, False]
+
+
+def test_nothing_of_a_passage_is_kept_once_its_caller_lets_go(large, monkeypatch):
+    passage, run, outputs = passage_of(FERRY), large.session.run, []
+
+    def recorded(*given):
+        found = run(*given)
+        outputs.extend(map(weakref.ref, found))
+        return found
+
+    monkeypatch.setattr(large.session, "run", recorded)
+    large.verdicts(passage, [chain_of(FERRY, GOOD)], 40, "headline")
+    source = weakref.ref(passage.source)
+    del passage
+    assert source() is None
+    assert {output() is None for output in outputs} == {True}
 
 
 def test_a_marker_in_a_text_stays_text():

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +33,13 @@ LARGEST_FAULT = 15.0
 
 
 class _LastRead(threading.local):
-    """A thread's last passage. Its keys and values take tens of MB, so no other's are kept."""
+    """The keys and values of a thread's last passage, until that passage is freed.
 
-    passage: Passage | None = None
-    past: Past
+    They take tens of MB, so no other's are kept.
+    """
+
+    def __init__(self) -> None:
+        self.pasts: WeakKeyDictionary[Passage, Past] = WeakKeyDictionary()
 
 
 class LargeReranker:
@@ -69,18 +73,18 @@ class LargeReranker:
 
     def _states(self, passage: Passage, text: Ints, rows: list[Floats], lengths: Ints) -> Floats:
         """Return the chains' last states. A passage's variants do not read its text again."""
-        last = self._last
-        if passage is not last.passage:
-            last.passage, last.past = None, self._empty_past
-        unread = text[:0] if last.passage else text
-        inputs = _layout(len(text), len(unread), lengths, self._window) | last.past
+        pasts = self._last.pasts
+        if passage not in pasts:
+            pasts.clear()
+        past, unread = (pasts[passage], text[:0]) if pasts else (self._empty_past, text)
+        inputs = _layout(len(text), len(unread), lengths, self._window) | past
         inputs["embeddings"] = np.concatenate([self._embeddings[unread], *rows], dtype=np.float32)
         # A GPU reads a text again in little time, and would have to send back all its keys.
         keeps_text = len(unread) and runs_on_cpu(self.session)
         states: Floats
         states, *present = self.session.run(None if keeps_text else ["states"], inputs)
         if keeps_text:
-            last.passage, last.past = passage, dict(zip(last.past, present, strict=True))
+            pasts[passage] = dict(zip(past, present, strict=True))
         return states
 
     def _verdict(self, states: Floats) -> Floats:

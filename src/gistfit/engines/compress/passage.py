@@ -39,7 +39,7 @@ _DISTANCE_OF_PAIR = _DISTANCE_OF_GAP.take(_NODES - _NODES[:, None], mode="clip")
 Kinds = NDArray[np.int8]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Passage:
     source: Source
     sentences: Sequence[Sentence]
