@@ -195,6 +195,25 @@ def test_a_failed_batch_fails_each_of_its_calls_and_no_later_one():
     assert gatherer.run(2) == 0.5
 
 
+def test_ctrl_c_in_a_batch_stops_only_the_thread_that_runs_it():
+    interrupted = []
+
+    def doubles(numbers):
+        while len(numbers) == 1 and not interrupted and len(gatherer._waiting) < 3:
+            time.sleep(0.001)
+        if len(numbers) == 3:
+            interrupted.append(numbers)
+            raise KeyboardInterrupt
+        return [2 * number for number in numbers]
+
+    gatherer = Gatherer(doubles)
+    with ThreadPoolExecutor(4) as pool:
+        calls = [pool.submit(gatherer.run, number) for number in range(4)]
+    stopped = [call.exception() for call in calls if call.exception()]
+    assert [type(error) for error in stopped] == [KeyboardInterrupt]
+    assert all(call.exception() or call.result() == 2 * n for n, call in enumerate(calls))
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_a_folder_whose_name_is_not_utf_8_opens(tmp_path):
     folder = tmp_path / os.fsdecode(b"mod\xe8le")

@@ -20,23 +20,32 @@ class Gatherer(Generic[Item, Output]):
 
     def run(self, item: Item) -> Output:
         own: Future[Output] = Future()
-        with self._changed:
-            self._waiting.append((item, own))
-            self._changed.wait_for(lambda: own.done() or not self._is_running)
-            if own.done():
-                return own.result()
-            batch, self._waiting, self._is_running = self._waiting, [], True
+        batch: list[tuple[Item, Future[Output]]] = []
+        try:
+            with self._changed:
+                self._waiting.append((item, own))
+                self._changed.wait_for(lambda: own.done() or not self._is_running)
+                if not own.done():
+                    batch, self._waiting, self._is_running = self._waiting, [], True
+            if batch:
+                self._settle(batch)
+        finally:
+            if batch:
+                with self._changed:
+                    # Ctrl-C stops only this thread, so the others' calls join the next batch.
+                    self._waiting += [(i, f) for i, f in batch if f is not own and not f.done()]
+                    self._is_running = False
+                    self._changed.notify_all()
+        return own.result()
+
+    def _settle(self, batch: Sequence[tuple[Item, Future[Output]]]) -> None:
+        """Give each call its output, or else the error that failed them all."""
         items, futures = zip(*batch, strict=True)
         try:
-            for future, output in zip(futures, self._run_batch(items), strict=True):
-                future.set_result(output)
-        except BaseException as error:  # Even after Ctrl-C, no other thread may be left waiting.
+            outputs = list(zip(futures, self._run_batch(items), strict=True))
+        except Exception as error:
             for future in futures:
-                if not future.done():
-                    future.set_exception(error)
-            raise
-        finally:
-            with self._changed:
-                self._is_running = False
-                self._changed.notify_all()
-        return own.result()
+                future.set_exception(error)
+        else:
+            for future, output in outputs:
+                future.set_result(output)
