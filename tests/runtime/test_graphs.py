@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -219,6 +221,17 @@ def test_a_folder_whose_name_is_not_utf_8_opens(tmp_path):
     folder = tmp_path / os.fsdecode(b"mod\xe8le")
     folder.symlink_to(shipped("compress"))
     assert gistfit.summarize(FERRY, 60, model=folder).text == gistfit.summarize(FERRY, 60).text
+
+
+def test_a_folder_with_an_accent_opens_in_a_latin_1_locale(tmp_path, monkeypatch, process):
+    making = ["localedef", "-i", "en_US", "-f", "ISO-8859-1", tmp_path / "latin"]
+    if not shutil.which("localedef") or subprocess.run(making, check=False).returncode:
+        pytest.skip("this system cannot make such a locale")
+    folder = shutil.copytree(shipped("compress"), tmp_path / os.fsdecode(b"mod\xe8le"))
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    monkeypatch.setenv("LC_ALL", "latin")
+    done = process("--max=60", "--model", folder, "-t", FERRY)
+    assert done.stdout.decode().strip() == gistfit.summarize(FERRY, 60).text
 
 
 def test_the_graph_for_cuda_has_no_integer_operator():

@@ -1,6 +1,7 @@
 """Running a model folder's graph with ONNX Runtime."""
 
 import io
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,8 +27,7 @@ def _prepared(
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1
     settings.enable_mem_pattern = False  # It would keep a plan for every shape that it meets.
-    # ONNX Runtime cannot open a path whose bytes are not UTF-8.
-    if is_on_cpu and isinstance(graph, Path) and str(graph).isprintable():
+    if is_on_cpu and isinstance(graph, Path) and _is_in_utf_8(graph):
         return graph, settings
     content = graph.read_bytes() if isinstance(graph, Path) else graph
     if is_on_cpu:
@@ -35,6 +35,11 @@ def _prepared(
     from gistfit.runtime.float_graph import in_floats
 
     return in_floats(content, LENGTHS if in_batches else None), settings
+
+
+def _is_in_utf_8(path: Path) -> bool:
+    """Return whether ONNX Runtime can open the path, which it spells in UTF-8 in any locale."""
+    return os.fsencode(path) == str(path).encode(errors="replace")
 
 
 class Graph:
