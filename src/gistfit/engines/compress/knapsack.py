@@ -45,6 +45,7 @@ class ChainTable:
         self._width = self._margin + room + 1
         self._cells = np.full(nodes * self._width, -np.inf, np.float32)
         self._starts = sources * self._width + self._margin - np.minimum(prices, self._margin)
+        # This is `sliding_window_view`, less its slow checks.
         shape, strides = (len(self._cells) - room, room + 1), self._cells.strides * 2
         windows = np.ndarray(shape, np.float32, self._cells, strides=strides)
         table = self._cells.reshape(nodes, -1)[:, self._margin :]

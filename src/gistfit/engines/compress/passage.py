@@ -119,7 +119,8 @@ def describe(passage: Passage, tokenizer: Tokenizer) -> Features:
     anchors[1:-1].T[:] = firsts - 1, firsts, pieces.ends[::2]
 
     traits = np.zeros((len(pieces.ids), 3), np.int64)
-    traits.T[:, firsts] = _shapes(passage), _places(passage), _recurrences(passage.lowered)
+    shapes = list(map(_shape, words, passage.lowered))
+    traits.T[:, firsts] = shapes, _places(passage), _recurrences(passage.lowered)
     return Features(pieces.ids, traits, anchors, marks_of(passage), link_kinds(passage))
 
 
@@ -127,18 +128,10 @@ def marks_of(passage: Passage) -> Ints:
     return np.array([0, *(MARKS.index(word.mark) for word in passage.words), 0], np.int64)
 
 
-def _shapes(passage: Passage) -> list[int]:
-    texts = (word.text for word in passage.words)
-    return [
-        _LOWER
-        if text == key
-        else _TITLE
-        if text.istitle()
-        else _UPPER
-        if text.isupper()
-        else _MIXED
-        for text, key in zip(texts, passage.lowered, strict=True)
-    ]
+def _shape(word: Word, lowered: str) -> int:
+    if (text := word.text) == lowered:
+        return _LOWER
+    return _TITLE if text.istitle() else _UPPER if text.isupper() else _MIXED
 
 
 def _places(passage: Passage) -> list[int]:
@@ -154,6 +147,7 @@ def _recurrences(keys: list[str]) -> list[int]:
     firsts: dict[str, int] = {}
     for index, key in enumerate(keys):
         first = firsts.setdefault(key, index)
+        # Each repeat moves the first one's trait on a step, from `_ONLY` to `_FIRST_OF_MANY`.
         traits[first] = _ONLY if first == index else min(traits[first] + 1, _FIRST_OF_MANY)
     return traits
 

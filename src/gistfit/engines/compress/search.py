@@ -84,6 +84,6 @@ def _without_outscored(scores: Floats, costs: Ints) -> Floats:
     scores = scores.copy()
     marks, prices = scores[SPACE + 1 :], costs[SPACE + 1 :]
     is_outscored = marks < marks.max(axis=0)
-    best_price = np.where(is_outscored, 0, prices).max(axis=0)
+    best_price = np.where(is_outscored, 0, prices).max(axis=0)  # That of the best mark.
     np.putmask(marks, is_outscored & (prices == best_price), -np.inf)
     return scores
