@@ -4,9 +4,11 @@ import sqlite3
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from gistfit.review.store import Entry, storable
 
+_ROWS_AT_ONCE = 200
 _Places = defaultdict[str, list[int]]
 """The numbers of the rows that have each identity, alone and with each fingerprint."""
 
@@ -24,6 +26,8 @@ def replace_lines(
         "WHERE name = ? AND (edit NOT NULL OR saved NOT NULL)",
         (name,),
     ).fetchall()
+    if not touched:
+        return _load(database, name, entries)
     old_places = _places(database, name)
     _load(database, name, entries)
     new_places = _places(database, name)
@@ -48,12 +52,18 @@ def replace_lines(
 def _load(database: sqlite3.Connection, name: str, entries: Iterable[Entry]) -> None:
     for table in ("lines", "sources"):
         database.execute(f"DELETE FROM {table} WHERE name = ?", (name,))
-    for entry in entries:
-        number, *sourced, label, original, lock = map(storable, entry)
-        database.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?)", (name, number, *sourced))
-        database.execute(
+    waiting = iter(entries)
+    while some := list(islice(waiting, _ROWS_AT_ONCE)):
+        database.executemany(
+            "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?)",
+            [
+                (name, e.number, e.identity, e.fingerprint, e.options, storable(e.source))
+                for e in some
+            ],
+        )
+        database.executemany(
             "INSERT INTO lines (name, number, label, original, lock) VALUES (?, ?, ?, ?, ?)",
-            (name, number, label, original, lock),
+            [(name, e.number, *map(storable, (e.label, e.original, e.lock))) for e in some],
         )
 
 

@@ -46,6 +46,7 @@ class Review:
         self.facts: dict[str, Any] = _NO_FACTS | self.store.facts()
         self._stamp: tuple[int, int] | None = None
         self._digest = ""
+        self._plans: dict[str, Plan] = {}
 
     @property
     def snapshot(self) -> Snapshot:
@@ -67,8 +68,11 @@ class Review:
         return self._engines[choices.engine]
 
     def plan(self, name: str, snapshot: Snapshot) -> Plan:
-        choices = self.choices(name)
-        return choices.plan(snapshot.table, self.engine(choices))
+        """Return a column's plan. Making one takes a pass over the table, so it is kept."""
+        if name not in self._plans:
+            choices = self.choices(name)
+            self._plans[name] = choices.plan(snapshot.table, self.engine(choices))
+        return self._plans[name]
 
     def read(self, reading: Reading, table: Path | None = None, **facts: Any) -> None:
         """Read the table, or this new version of it. If that fails, the review stays as it was."""
@@ -114,6 +118,7 @@ class Review:
             replace_lines(database, name, [])
             write_facts(database, choices=others)
         self.facts = self.facts | {"choices": others}
+        self._plans.pop(name, None)
 
     def edit(self, name: str, number: int, text: str, is_accepted: bool) -> dict[str, Any]:
         """Keep an edit, even one that cannot be saved as it is. Return the row's line."""
@@ -193,6 +198,7 @@ class Review:
                 replace_lines(database, each.into, entries, problem_of, may_have_moved)
             write_facts(database, **facts)
         self.facts = facts
+        self._plans.update(zip((each.into for each in chosen), plans, strict=True))
 
     def _note(self, **facts: Any) -> None:
         self.store.note(**facts)

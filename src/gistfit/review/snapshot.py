@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -65,16 +65,18 @@ class Snapshot:
         (target,) = plan.targets
         key_column = others[0] if others else None
         for row in self.table.rows([*plan.read_columns, *others]):
-            original, key = (as_text(cell(row.cells, name)) for name in (target.name, key_column))
+            original = as_text(cell(row.cells, target.name))
+            key = as_text(cell(row.cells, key_column))
             source, options = row_source(target, row.cells)
             marks = [key, source if target.source != target.name or not key else ""]
             label = options.get("about") or ("" if key == source else key)
+            own = {name: value for name, value in options.items() if name in _ROW_OPTIONS}
             locked = cell(row.locked, target.name)
             yield Entry(
                 row.number,
                 _hash_of(marks),
                 _hash_of([as_text(row.cells.get(name)) for name in others]),
-                json.dumps({k: v for k, v in options.items() if k in _ROW_OPTIONS}),
+                json.dumps(own) if own else "{}",
                 source or original,
                 label[:_LONGEST_LABEL],
                 original,
@@ -105,7 +107,7 @@ def _hash_of(texts: list[str]) -> str:
 
 def row_source(target: Target, cells: Cells) -> tuple[str, Keywords]:
     """A row's text, and its own options. A row that has no text says why when it is judged."""
-    target = replace(target, options=filled(target.options, cells))
+    target = target.with_options(filled(target.options, cells))
     with suppress(InputError):
         if has_source(target, cells):
             return source_of(target, cells)
