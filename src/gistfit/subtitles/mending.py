@@ -76,10 +76,11 @@ def mend_subtitles(
     given = _read(text)
     line_end = found[0] if (found := LINE_END.search(text)) else "\n"
     whole = [retiming.rewrap(cue, rules, line_end) for cue in given]
-    spoken, wrapped = [], []
-    for cue, rewrapped in zip(given, whole, strict=True):
-        split = retiming.split_cue(cue, rewrapped.caption.lines, rules, timing, line_end)
-        spoken += split or [cue]
+    spoken: list[Part] = []
+    wrapped: list[Part] = []
+    for original, rewrapped in zip(given, whole, strict=True):
+        split = retiming.split_cue(original, rewrapped.caption.lines, rules, timing, line_end)
+        spoken += split or [original]
         wrapped += [retiming.rewrap(part, rules, line_end) for part in split] or [rewrapped]
     retimed = retiming.retime(spoken, wrapped, rules, timing)
     keep = [keep] if isinstance(keep, str) else keep

@@ -8,6 +8,7 @@ import { drawRecent, drawStatus, isRunning, rememberReview } from "./status.js";
 import { Work } from "./work.js";
 
 const POLL = 1000; // Milliseconds between questions, while rows are read or the server is away.
+const FIRST_POLL = 100; // The same, while there is no row to show yet.
 const AFTER_EDIT = 250;
 
 const place = new URLSearchParams(location.hash.slice(1));
@@ -57,7 +58,7 @@ async function fetchStatus() {
   drawStatus(status, work.name, (name) => attempt(() => openColumn(name)));
   byId("nothing").textContent = column() && isRunning(column()) ? "Reading the rows…" : "No rows to show.";
   if (status.error) tell(status.error);
-  else if (status.reviewed.some(isRunning)) later(POLL);
+  else if (status.reviewed.some(isRunning)) later(judged === 0 ? FIRST_POLL : POLL);
 }
 
 async function refresh() {
