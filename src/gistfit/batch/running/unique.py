@@ -30,13 +30,14 @@ _TOLD_APART = "kept words that tell them from another row"
 _STILL_ALIKE = "could not be told from another row"
 _MOST_RIVALS = 24
 _ROWS_IN_A_CHUNK = 8
+# An id that is compared with a row's needs its type, or SQLite scans the table for every row.
 _SCHEMA = """
     CREATE TABLE rows (id INTEGER PRIMARY KEY, file, content);
     CREATE INDEX by_file ON rows (file);
     CREATE TABLE cells (id, target, output, key, origin, is_written, PRIMARY KEY (id, target))
         WITHOUT ROWID;
-    CREATE TABLE attempts (id, target, phrases, PRIMARY KEY (id, target)) WITHOUT ROWID;
-    CREATE TABLE alike (id, target, other, PRIMARY KEY (id, target)) WITHOUT ROWID;
+    CREATE TABLE attempts (id INTEGER, target, phrases, PRIMARY KEY (id, target)) WITHOUT ROWID;
+    CREATE TABLE alike (id INTEGER, target, other, PRIMARY KEY (id, target)) WITHOUT ROWID;
 """
 _CLASHES = """SELECT output, key FROM cells GROUP BY output, key
               HAVING min(origin) < max(origin) AND max(is_written)"""
