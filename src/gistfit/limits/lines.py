@@ -20,13 +20,18 @@ def wrap(text: str, width: int, lines: int, length: Callable[[str], int] = len) 
         return None
 
     @cache
+    def measured(start: int, end: int) -> tuple[str, int]:
+        line = "".join(pieces[start:end]).rstrip()
+        return line, length(line)
+
+    @cache
     def best(start: int, left: int) -> tuple[float, tuple[str, ...]] | None:
         options: list[tuple[float, tuple[str, ...]]] = []
         for end in range(start + 1 if left > 1 else max(start + 1, len(pieces)), len(pieces) + 1):
-            line = "".join(pieces[start:end]).rstrip()
-            if length(line) > width:
+            line, size = measured(start, end)
+            if size > width:
                 break
-            unevenness = (1 - length(line) / width) ** 2
+            unevenness = (1 - size / width) ** 2
             if left == 1 and end == len(pieces):
                 options.append((unevenness, (line,)))
             elif left > 1 and end < len(pieces) and (rest := best(end, left - 1)):

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -19,9 +20,14 @@ _MAY_JOIN = on_first_use(r"[^\x00-\x0c\x0e-\u02ff\u2010-\u2027\u20ac]")
 def graphemes(text: str) -> list[str]:
     if (text.isascii() and "\r" not in text) or not _MAY_JOIN().search(text):
         return list(text)
+    return _grapheme_finder()(text)
+
+
+@cache
+def _grapheme_finder() -> Callable[[str], list[str]]:
     import regex  # Slow to import, and seldom needed.
 
-    return regex.findall(_GRAPHEME, text)
+    return regex.compile(_GRAPHEME).findall
 
 
 def count_graphemes(text: str) -> int:

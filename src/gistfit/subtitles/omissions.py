@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Container, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,7 @@ from gistfit.engines.compress.passage import MAX_WORDS, Passage
 from gistfit.engines.compress.scoring import LinkScorer
 from gistfit.meaning.check import find_faults
 from gistfit.runtime.folder import ModelFolder, shipped
-from gistfit.subtitles.chains import best_chains
+from gistfit.subtitles.chains import Scores, best_chains
 from gistfit.subtitles.cuts import Omission, omit
 from gistfit.subtitles.spare import Kind, spare_runs
 from gistfit.text.function_words import normal
@@ -28,12 +28,15 @@ _TERMS: dict[Kind, tuple[float, float]] = {
     "detail": (4, 5),
 }
 _MEMORY = 400  # The characters of speech that a viewer still has in mind.
+_PASSAGES_KEPT = 4
 
 
 class Omissions:
     def __init__(self, speech: Source, model: str | os.PathLike[str] | None) -> None:
         self._speech, self._model = speech, model
         self._found: dict[Sentence, list[Omission]] = {}
+        # A long sentence runs over many cues, each of which may ask for its scores.
+        self._scores = lru_cache(_PASSAGES_KEPT)(self._scores_of)
 
     def spare(self, start: int, end: int) -> list[Omission]:
         """The words that add little, in this part of the speech."""
@@ -51,10 +54,10 @@ class Omissions:
         self, start: int, end: int, room: int, kept: Container[int]
     ) -> Iterator[tuple[Omission, ...]]:
         """Ways to bring this part within `room` that also drop whole phrases, best first."""
-        passage = Passage.of(self._speech, self._speech.sentences_under([(start, end)]))
+        sentences = self._speech.sentences_under([(start, end)])
+        passage = Passage.of(self._speech, sentences)
         if 0 < len(passage.words) < MAX_WORDS:
-            scores = self._scorer.scores(passage, "sentence")
-            yield from best_chains(passage, scores, range(start, end), room, kept)
+            yield from best_chains(passage, self._scores(*sentences), range(start, end), room, kept)
 
     def are_faithful(self, omissions: list[Omission], start: int, end: int) -> bool:
         """Whether the sentences over this part still claim the same, with all of these gone."""
@@ -70,6 +73,9 @@ class Omissions:
     def _scorer(self) -> LinkScorer:
         return LinkScorer(ModelFolder(self._model)) if self._model else _shipped_scorer()
 
+    def _scores_of(self, *sentences: Sentence) -> Scores:
+        return self._scorer.scores(Passage.of(self._speech, sentences), "sentence")
+
     def _find(self, sentence: Sentence) -> Iterator[Omission]:
         passage = Passage.of(self._speech, [sentence])
         earlier = self._speech.text[max(0, sentence.start - _MEMORY) : sentence.start]
@@ -77,7 +83,7 @@ class Omissions:
         runs = list(spare_runs(passage.words, said))
         if not runs:
             return
-        scores = self._scorer.scores(passage, "sentence")
+        scores = self._scores(sentence)
         links = scores.max(axis=-1)
         for run in runs:
             price, largest_loss = _TERMS[run.kind]
