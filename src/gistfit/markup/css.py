@@ -1,8 +1,10 @@
 """The declarations that apply to each element of a page, from its own style sheets."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -34,12 +36,7 @@ def cascade(text: str, tree: Tree) -> dict[Element, dict[str, str]]:
 
     Rules for a certain width or for print are left out, which gives the page's basic layout.
     """
-    matched: dict[Element, list[_Declaration]] = {}
-    matcher = _matcher(text, tree)
-    if matcher.order:
-        for wrapper in cssselect2.ElementWrapper.from_html_root(tree.root).iter_subtree():
-            if rules := matcher.match(wrapper):
-                matched[wrapper.etree_element] = [each for *_, rule in rules for each in rule]
+    matched = dict(_from_sheets(text, tree))
     for element in tree.parents:
         if inline := _inline(element.get("style", "")):
             matched.setdefault(element, []).extend(inline)
@@ -49,8 +46,54 @@ def cascade(text: str, tree: Tree) -> dict[Element, dict[str, str]]:
     }
 
 
-def _matcher(text: str, tree: Tree) -> Any:
-    matcher = cssselect2.Matcher()
+def _from_sheets(text: str, tree: Tree) -> Iterator[tuple[Element, list[_Declaration]]]:
+    """Yield what the sheets declare for each element, the weakest rule's first.
+
+    Trying every rule on every element would take quadratic time. Most rules need a class on the
+    element or above it, so they are tried only there.
+    """
+    if not (rules := list(_rules(text, tree))):
+        return
+    wrappers = list(cssselect2.ElementWrapper.from_html_root(tree.root).iter_subtree())
+    matchers = _matchers(rules, {name for wrapper in wrappers for name in wrapper.classes})
+    in_force: dict[Element | None, set[str | None]] = {None: matchers.keys() & {None}}
+    for wrapper in wrappers if matchers else ():
+        above = in_force[wrapper.parent and wrapper.parent.etree_element]
+        names = in_force[wrapper.etree_element] = above | (matchers.keys() & wrapper.classes)
+        matches = (match for name in names for match in matchers[name].match(wrapper))
+        if found := sorted((specificity, *rule) for specificity, _, _, rule in matches):
+            yield wrapper.etree_element, [each for *_, declared in found for each in declared]
+
+
+def _matchers(rules: list[Any], classes: set[str]) -> dict[str | None, Any]:
+    """Return a matcher for each class that rules need, and under None one for the other rules."""
+    matchers: defaultdict[str | None, Any] = defaultdict(cssselect2.Matcher)
+    for order, rule in enumerate(rules):
+        needs = _needed_classes(rule.prelude)
+        if None not in needs and classes.isdisjoint(needs):
+            continue
+        declarations = _declarations(rule.content)
+        if declarations and not _COSTLY.search(tinycss2.serialize(rule.prelude)):
+            for name, selector in zip(needs, _selectors(rule.prelude), strict=False):
+                if not selector.pseudo_element:
+                    matchers[name].add_selector(selector, (order, declarations))
+    return matchers
+
+
+def _needed_classes(prelude: list[Any]) -> list[str | None]:
+    """Return for each selector a class that its element or an ancestor must have, if any."""
+    needs: list[str | None] = [None]
+    for before, token in pairwise([None, *prelude]):
+        if token == ",":
+            needs.append(None)
+        elif token == "+":  # What came before may be a sibling's.
+            needs[-1] = None
+        elif token.type == "ident" and before == ".":
+            needs[-1] = token.value
+    return needs
+
+
+def _rules(text: str, tree: Tree) -> Iterator[Any]:
     sheets = (
         text[start:end]
         for start, end, element in tree.runs
@@ -59,12 +102,7 @@ def _matcher(text: str, tree: Tree) -> Any:
         and _EVERY_SCREEN.fullmatch(element.get("media", ""))
     )
     for sheet in sheets:
-        for rule in _screen_rules(tinycss2.parse_stylesheet(_tamed(sheet), skip_comments=True)):
-            declarations = _declarations(rule.content)
-            if declarations and not _COSTLY.search(tinycss2.serialize(rule.prelude)):
-                for selector in _selectors(rule.prelude):
-                    matcher.add_selector(selector, declarations)
-    return matcher
+        yield from _screen_rules(tinycss2.parse_stylesheet(_tamed(sheet), skip_comments=True))
 
 
 def _screen_rules(rules: Iterable[Any]) -> Iterator[Any]:
@@ -79,10 +117,9 @@ def _screen_rules(rules: Iterable[Any]) -> Iterator[Any]:
 
 def _selectors(prelude: Any) -> list[Any]:
     try:
-        selectors = cssselect2.compile_selector_list(prelude)
+        return list(cssselect2.compile_selector_list(prelude))
     except cssselect2.SelectorError:  # A browser also skips a rule that it cannot read.
         return []
-    return [selector for selector in selectors if not selector.pseudo_element]
 
 
 @lru_cache(maxsize=1024)
