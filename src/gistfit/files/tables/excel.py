@@ -1,11 +1,13 @@
 """Excel workbooks. The written cells are spliced into one sheet, and all else is copied."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
+from gistfit.caching import cached_property
 from gistfit.errors import InputError
 from gistfit.files.tables.base import Edits, Layout, Reading, Row, positions
 from gistfit.files.tables.columns import find
@@ -22,6 +24,13 @@ from gistfit.files.tables.sheet_xml import (
 from gistfit.files.tables.workbook import Sheet, Splice, Workbook
 
 _FORMULA, _MERGED = "a formula", "a merged cell"
+_RANGE = re.compile(b"mergeCell|array|dataTable")
+
+
+class _Extent(NamedTuple):
+    used_columns: set[int]
+    merges: list[Area]
+    arrays: list[Area]
 
 
 class ExcelTable:
@@ -39,11 +48,8 @@ class ExcelTable:
         headers[sheet].check(wanted)
         self._part, self._header_row = sheet.part, headers[sheet].number
         self.header = headers[sheet].names
-        with self._book.open(self._part) as file:
-            reader = SheetReader(file)
-            rows = (row for row in reader if row.number >= self._header_row)
-            self._used = {c.column for r in rows for c in r.cells if c.stored or c.has_formula}
-        self._merges, self._arrays = reader.merges, reader.arrays
+        has_ranges = self._book.holds(self._part, _RANGE)
+        self._merges, self._arrays = self._extent[1:] if has_ranges else ([], [])
 
     def rows(self, columns: Collection[str]) -> Iterator[Row]:
         places = {name: at + 1 for name, at in positions(self.header, columns).items()}
@@ -70,6 +76,15 @@ class ExcelTable:
         splices = self._book.recalculation() if layout.filled else {}
         self._book.copy({**splices, self._part: self._splices(edits, layout)}, output)
 
+    @cached_property
+    def _extent(self) -> _Extent:
+        """It takes a pass over the sheet, which only ranges and added columns call for."""
+        with self._book.open(self._part) as file:
+            reader = SheetReader(file)
+            rows = (row for row in reader if row.number >= self._header_row)
+            used = {c.column for r in rows for c in r.cells if c.stored or c.has_formula}
+        return _Extent(used, reader.merges, reader.arrays)
+
     def _splices(self, edits: Iterator[Edits], layout: Layout) -> Iterator[Splice]:
         added = dict(zip(layout.added, self._free_columns(len(layout.added)), strict=True))
         places = added | {n: at + 1 for n, at in positions(self.header, layout.filled).items()}
@@ -89,7 +104,8 @@ class ExcelTable:
         areas = (area for area in self._merges + self._arrays if area.bottom >= self._header_row)
         ranges = _Ranges((area.left, area.right) for area in areas)
         after = range(len(self.header) + 1, LAST_COLUMN + 1)
-        free = list(islice((at for at in after if not (at in self._used or at in ranges)), count))
+        unused = (at for at in after if not (at in self._extent.used_columns or at in ranges))
+        free = list(islice(unused, count))
         if len(free) < count:
             raise InputError("the sheet has no free column to add; fill one with --into")
         return free

@@ -21,7 +21,7 @@ BLOCK = 2**16
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, LookupError, ValueError)
 _BAD_XML = (ElementTree.ParseError, ExpatError)
 _FORMULA = re.compile(rb"<(?:\w{1,20}:)?f[ >]")
-_LONGEST_FORMULA_TAG = 24
+_LONGEST_MARK = 24
 _CALCULATION = re.compile(rb"<(?:\w+:)?calcPr\b([^>]*?)/?>")
 _BEFORE_CALCULATION = re.compile(
     rb"</(\w+:|)(?:sheets|functionGroups|externalReferences|definedNames)>"
@@ -72,7 +72,7 @@ class Workbook:
 
     def recalculation(self) -> dict[str, list[Splice]]:
         """The splice, if one is needed, that has a spreadsheet work its formulas out on opening."""
-        if not any(self._has_formula(sheet) for sheet in self.sheets):
+        if not any(self.holds(sheet.part, _FORMULA) for sheet in self.sheets):
             return {}
         with self.open(self._part) as file:
             content = file.read()
@@ -100,13 +100,14 @@ class Workbook:
                         done = end
                     shutil.copyfileobj(old, new)
 
-    def _has_formula(self, sheet: Sheet) -> bool:
-        with self.open(sheet.part) as file:
+    def holds(self, part: str, mark: re.Pattern[bytes]) -> bool:
+        """Whether a part's bytes have this short mark, which is far quicker than parsing them."""
+        with self.open(part) as file:
             tail = b""
             while block := file.read(BLOCK):
-                if _FORMULA.search(tail + block):
+                if mark.search(tail + block):
                     return True
-                tail = block[-_LONGEST_FORMULA_TAG:]
+                tail = block[-_LONGEST_MARK:]
         return False
 
     @contextmanager
