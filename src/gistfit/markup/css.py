@@ -83,7 +83,7 @@ def _matchers(rules: list[Any], classes: set[str]) -> dict[str | None, Any]:
 def _needed_classes(prelude: list[Any]) -> list[str | None]:
     """Return for each selector a class that its element or an ancestor must have, if any."""
     needs: list[str | None] = [None]
-    for before, token in pairwise([None, *prelude]):
+    for before, token in pairwise(prelude):
         if token == ",":
             needs.append(None)
         elif token == "+":  # What came before may be a sibling's.
