@@ -15,6 +15,7 @@ from gistfit.markup.tracing import Traced
 _LINE_END_HYPHEN = "\ufffe"  # PDFium writes this for a hyphen and the line end after it.
 _PIECE = re.compile(rf"\S(?:[^\r\n{_LINE_END_HYPHEN}]*[^\s{_LINE_END_HYPHEN}])?{_LINE_END_HYPHEN}?")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_DIGIT = re.compile(r"\d")
 _WORD_WITH_DIGIT = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
 _NO_MARKS = str.maketrans(RAISED + LOWERED + LEVEL, "   ")
 # These are shares of the height of the type on the line.
@@ -78,7 +79,8 @@ class _Page:
                 offsets.append(start)
             parts += self._text[start:end]
             offsets += range(start, end)
-        for word in _WORD_WITH_DIGIT.finditer("".join(parts)):
+        line = "".join(parts)
+        for word in _WORD_WITH_DIGIT.finditer(line) if _DIGIT.search(line) else ():
             base = offsets[word.start()]
             for index in range(word.start() + 1, word.end()):
                 if shift := self._shift(offsets[index], base):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from statistics import median_high, median_low
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _NUMBER = r"(?:\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
 _PAGE_NUMBER = re.compile(rf"(?i:page |p\. ?)?[-–— ]*{_NUMBER}(?: ?(?:of|/) ?\d+)?[-–— ]*")
 _DIGITS = re.compile(r"\d{1,4}")
 _OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*\w{1,5}$")
+_CONTENTS_ENTRY = re.compile(r"\. ?(?:\. ?){4}\s*\w{1,5}$")
 _BULLET = re.compile(r"[•▪●◦‣■\uf0a7\uf0b7] ?|[-*] ")
 _NUMBERED = re.compile(r"\d{1,2}[.)] ")
 # Ligatures, the typographic hyphen and Word's bullets, as they would be typed.
@@ -28,7 +28,7 @@ _TYPED = str.maketrans(
 _FINISHED = re.compile(r"""[.!?:。！？]["'”’)]*$""")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _SPLIT_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)-\n([^\W\d_]+)")
-_CLOSED_UP = re.compile(r"(?<=\w[-–—/])\n|\xad\n")
+_CLOSED_UP = re.compile(r"\n(?<=\w[-–—/]\n)|\xad\n")
 
 
 class Line(NamedTuple):
@@ -46,10 +46,17 @@ def reflow(pages: list[list[Line]]) -> str:
     """The text of the pages, with a blank line between paragraphs."""
     lines = [line for line in _body(pages) if not _CONTENTS_ENTRY.search(line.text)]
     paragraphs = ["\n".join(paragraph) for paragraph in _paragraphs(lines)]
-    known = {word.lower() for word in _WORD.findall(_SPLIT_WORD.sub(" ", " ".join(paragraphs)))}
+    return "\n\n".join(on_one_line(_CLOSED_UP.sub("", each)) for each in _unhyphenated(paragraphs))
+
+
+def _unhyphenated(paragraphs: list[str]) -> Iterator[str]:
+    def replaced(paragraph: str, by: str | Callable[[re.Match[str]], str]) -> str:
+        return _SPLIT_WORD.sub(by, paragraph) if "-\n" in paragraph else paragraph
+
+    tokens = {token for each in paragraphs for token in replaced(each, " ").split()}
+    known = {word.lower() for word in _WORD.findall(" ".join(tokens))}
     known.update(english_words())
-    whole = (_SPLIT_WORD.sub(lambda word: _rejoined(word, known), each) for each in paragraphs)
-    return "\n\n".join(on_one_line(_CLOSED_UP.sub("", each)) for each in whole)
+    return (replaced(each, lambda word: _rejoined(word, known)) for each in paragraphs)
 
 
 def _body(pages: list[list[Line]]) -> Iterator[Line]:
