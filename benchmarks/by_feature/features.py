@@ -57,7 +57,7 @@ FEATURES = {
     "retiming": Feature("subtitles", inputs.subtitles, {"retime": True}, ".srt"),
     "thread": Feature("thread", joined("cnndm", 3, 200), {"for": "x"}),
     "alerts": Feature("summarize", several("alerts", 8, "(?s).{200}"), {"for": "push"}),
-    "posts": Feature("summarize", several("reviews", 4, "(?s)^.{400,600}$"), {"for": "x"}),
+    "posts": Feature("summarize", several("reviews", 8, "(?s)^.{400,600}$"), {"for": "x"}),
     "chat-titles": Feature("summarize", inputs.chats, {"for": "title"}),
     "languages": Feature("summarize", _IN_SIX_LANGUAGES, {"max": 100}),
     "best": Feature("summarize", joined("cnndm", 2, 40), {"max": LIMIT, "engine": "best"}),
