@@ -3,10 +3,9 @@
 import io
 import math
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from gistfit.caching import cached_property
 from gistfit.engines.compress.passage import STYLES
@@ -14,7 +13,7 @@ from gistfit.engines.compress.term_table import TermTable
 from gistfit.options import Style
 from gistfit.runtime.folder import ModelFolder
 from gistfit.runtime.graphs import PieceTable
-from gistfit.runtime.pieces import Floats
+from gistfit.runtime.pieces import Floats, markers_of, pieces_of
 from gistfit.text.source import Source
 
 SENTENCE_RANKER = "picker.npz"
@@ -97,23 +96,12 @@ def _meanings(lines: list[str], pieces: PieceTable) -> Floats:
     """Return the scaled sum [lines, width] of each line's pieces."""
     words = [line.split(" ") for line in lines]
     distinct = [*dict.fromkeys(chain.from_iterable(words))]
-    ids, bounds = _pieces_of(distinct, pieces.tokenizer)
-    used, rows = np.unique([*pieces.tokenizer.encode("").ids, *ids], return_inverse=True)
-    vectors, (start, end, *inner) = pieces.vectors(used), rows.tolist()
-    rows_of = {word: inner[a:b] for word, (a, b) in zip(distinct, pairwise(bounds), strict=True)}
-    spelt = ([start, *chain.from_iterable(map(rows_of.__getitem__, line)), end] for line in words)
-    return np.array([vectors.take(each, 0).sum(0) * (3 / math.sqrt(len(each))) for each in spelt])
-
-
-def _pieces_of(words: list[str], tokenizer: Tokenizer) -> tuple[list[int], list[int]]:
-    """Return the pieces of these words, and the bounds of each word's among them.
-
-    The tokenizer is the slowest step, and is quickest on one string that has each word once.
-    """
-    encoding = tokenizer.encode(" ".join(words), add_special_tokens=False)
-    word_ends = np.cumsum([len(word) + 1 for word in words])
-    piece_ends = [end for _, end in encoding.offsets]
-    return encoding.ids, [0, *np.searchsorted(piece_ends, word_ends).tolist()]
+    pieces_of_word = dict(zip(distinct, pieces_of(pieces.tokenizer, distinct), strict=True))
+    start, end = markers_of(pieces.tokenizer)
+    spelt = [[start, *chain.from_iterable(map(pieces_of_word.__getitem__, w)), end] for w in words]
+    used, rows = np.unique(np.fromiter(chain.from_iterable(spelt), np.int32), return_inverse=True)
+    vectors, bounds = pieces.vectors(used), pairwise(accumulate(map(len, spelt), initial=0))
+    return np.array([vectors.take(rows[a:b], 0).sum(0) * (3 / math.sqrt(b - a)) for a, b in bounds])
 
 
 def _routine_shares(terms: TermTable) -> Floats:
