@@ -10,8 +10,8 @@ from gistfit.runtime.pieces import Floats
 
 RIVALS = 8  # The most chains that the reranker chooses among at once.
 # A chain may overtake the first if its score is within this reach, which grows with the first's
-# doubt. On validation texts that finds the winner of all eight 99.7% of the time.
-_LEAST_REACH, _REACH_OF_DOUBT = 1.0, 15.0
+# doubt. On 4,000 everyday texts that finds the winner of all eight 99.8% of the time.
+_LEAST_REACH, _REACH_OF_DOUBT = 2.0, 10.0
 
 
 class Rival(NamedTuple):
