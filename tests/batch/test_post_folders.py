@@ -106,6 +106,15 @@ def test_other_files_are_copied_and_a_bad_post_fails_alone(site, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
 
 
+@pytest.mark.parametrize("flags", [(), ("--unique",)])
+def test_a_bad_post_is_left_as_it_is_when_statuses_are_written(site, flags):
+    bad = {"yaml.md": b"---\ntitle: a: b\n---\nText.\n", "latin.md": b"Caf\xe9.\n"}
+    status, written, _ = site(bad | {"a.md": BODY}, "--status", *flags)
+    assert status == 1
+    assert b"description_status" in written.pop("a.md")
+    assert written == bad
+
+
 def test_fields_are_columns_and_repeats_name_their_posts(site):
     posts = dict.fromkeys(("a.md", "b/c.md"), f"---\ntitle: 1_000\n---\n{BODY}")
     _, written, err = site(posts, "--column", "{title}: {body}", "--unique")

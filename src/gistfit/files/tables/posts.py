@@ -40,7 +40,6 @@ class PostsTable:
     def __init__(self, folder: Path, encoding: str | None) -> None:
         self._folder, self._encoding = folder, encoding
         self.names = [path.relative_to(folder).as_posix() for path in posts_in(folder)]
-        self._unread: set[str] = set()  # Their rows have failed, and there is nowhere to write why.
 
     def rows(self, columns: Collection[str]) -> Iterator[Row]:
         wanted, own = set(map(fold, columns)), (NAME_COLUMN, *BODY_COLUMNS)
@@ -49,7 +48,6 @@ class PostsTable:
                 post, _, _ = self._read(name)
                 fields, fixed = post.read()
             except InputError as error:
-                self._unread.add(name)
                 yield Row(number, {NAME_COLUMN: name}, str(error))
                 continue
             body = prose_of(post.body, cell(fields, "title"), is_mdx=name.lower().endswith(".mdx"))
@@ -63,24 +61,35 @@ class PostsTable:
         raise InputError("posts are written to a folder, and not to one file")
 
     def write_folder(self, edits: Iterator[Edits], output: Path) -> None:
-        """Make `output` a copy of the folder, with one item of `edits` for each row read."""
+        """Make `output` a copy of the folder, with one item of `edits` for each post."""
         if output.exists():  # It is what an interrupted run left.
             shutil.rmtree(output)
         shutil.copytree(self._folder, output, symlinks=True)
         for name in self.names:
-            changes = {key: new for key, new in next(edits).items() if new is not None}
-            if changes and name not in self._unread:
+            if changes := {key: new for key, new in next(edits).items() if new is not None}:
                 self._write_post(name, changes, output / name)
 
     def _write_post(self, name: str, changes: Edits, output: Path) -> None:
         """The folder is a draft until it is whole, so a post needs no draft of its own."""
-        post, codec, mark = self._read(name)
-        for key, value in changes.items():
-            post = post.with_field(key, value)
+        try:
+            post, codec, mark = self._read(name)
+            for key, value in changes.items():
+                post = post.with_field(key, value)
+        except InputError:
+            if self._is_readable(name):
+                raise
+            return  # Its row has failed, and there is nowhere to write why.
         output.unlink()  # The copy may be read-only, as its original is.
         # Only a new value can lack a character, and there its escape is read as that character.
         output.write_bytes(mark + "".join(post).encode(codec, "backslashreplace"))
         shutil.copymode(self._folder / name, output)
+
+    def _is_readable(self, name: str) -> bool:
+        try:
+            self._read(name)[0].read()
+        except InputError:
+            return False
+        return True
 
     def _read(self, name: str) -> tuple[Post, str, bytes]:
         file, codec, mark = open_encoded(self._folder / name, self._encoding)
