@@ -121,6 +121,12 @@ def test_a_word_that_languages_share_is_no_sign_of_english(text, is_english):
         ("Pociąg do Gdańska odjedzie dziś z opóźnieniem", "pl"),
         ("Faltbare Bluetooth Kopfhörer mit Bass Boost", "de"),
         ("Libreria per la gestione dei file audio", "it"),
+        ("Server database tidak bisa diakses karena maintenance, mohon jangan login dulu.", "id"),
+        (
+            "Promotion exceptionnelle: machine expresso automatique, grande pression, "
+            "double filtre, service client disponible, livraison rapide",
+            "fr",
+        ),
     ],
 )
 def test_a_few_english_words_do_not_hide_a_language(text, language):

@@ -69,17 +69,25 @@ def _is_plainly_english(sample: str, words: list[str]) -> bool:
 
 def _is_english_but_for_names(sample: str) -> bool:
     """Names belong to no language, and can outnumber the other words of a short text."""
-    words = set(filter(str.islower, _WORD.findall(sample)))
+    words = _lower_case_words(sample)
     if sample.isascii() and not words.isdisjoint(_ONLY_ENGLISH):
         return _known_share(words) >= 1 / 2
     return len(words) >= _FEWEST_WORDS and _known_share(words) >= 3 / 4
 
 
 def _has_english_core(sample: str, words: list[str]) -> bool:
-    """Return whether a text has no accents and some English, as a title full of names does."""
+    """Return whether a text is some English and some names, with no accents, as many titles are.
+
+    Indonesian borrows as many English words, but its own are in lower case, which names are not.
+    """
     known = sum(map(len, filter(english_words().__contains__, words)))
-    is_enough = known >= _FEWEST_ENGLISH_LETTERS * sum(map(len, words))
-    return is_enough and not _FOREIGN_LETTER.search(sample)
+    if known < _FEWEST_ENGLISH_LETTERS * sum(map(len, words)) or _FOREIGN_LETTER.search(sample):
+        return False
+    return len(_lower_case_words(sample) - english_words()) < _FEWEST_WORDS
+
+
+def _lower_case_words(sample: str) -> set[str]:
+    return set(filter(str.islower, _WORD.findall(sample)))
 
 
 def _known_share(words: Collection[str]) -> float:
