@@ -2,10 +2,12 @@
 
 import json
 import signal
+import socket
 import subprocess
 import sys
 
 import pytest
+from batches import started
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import FERRY
@@ -158,6 +160,22 @@ def test_ctrl_c_ends_a_stream_that_is_still_open():
         assert process.stdout.readline() == "It fits.\n"
         process.send_signal(signal.SIGINT)
         assert (process.wait(30), process.stderr.read()) == (130, "gistfit: interrupted\n")
+
+
+def test_an_endpoint_gets_one_line_at_a_time_and_ctrl_c_does_not_wait_for_it():
+    pytest.importorskip("openai")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
+        flags = ("--engine", "llm", "--base-url", url, "--model", "big", "--timeout", 600)
+        with started("--max", 60, "--each-line", "-t", FERRY, "-t", FERRY, *flags) as process:
+            with silent.accept()[0] as asking:
+                asking.recv(1)
+                process.send_signal(signal.SIGINT)
+                assert (process.wait(30), process.stderr.read()) == (130, "gistfit: interrupted\n")
+            silent.setblocking(False)
+            with pytest.raises(BlockingIOError):
+                silent.accept()
 
 
 def test_lines_keep_their_order_and_come_before_a_later_files_error(command, tmp_path):

@@ -16,7 +16,7 @@ from gistfit.summarizer import Summarizer
 from gistfit.text.size import MAX_CHARACTERS
 
 
-def answer_lines(summarizer: Summarizer, arguments: argparse.Namespace) -> int:
+def answer_lines(summarizer: Summarizer, arguments: argparse.Namespace, *, is_slow: bool) -> int:
     """Return the exit status. A line that fails gets an empty answer, and the rest go on."""
 
     def answer(line: str) -> tuple[str, Result | GistfitError]:
@@ -25,8 +25,10 @@ def answer_lines(summarizer: Summarizer, arguments: argparse.Namespace) -> int:
         except (EndpointError, FitError, InputError) as error:
             return line, error
 
-    status = 0
-    with closing(map_as_they_arrive(answer, _lines(arguments))) as answers:
+    status, lines = 0, _lines(arguments)
+    # Ctrl-C waits for the lines that threads have begun, so a slow engine's are not given to any.
+    answers = (answer(line) for line in lines) if is_slow else map_as_they_arrive(answer, lines)
+    with closing(answers):
         for number, (line, outcome) in enumerate(answers, 1):
             if isinstance(outcome, GistfitError):
                 print(json.dumps({"error": str(outcome)}) if arguments.json else "", flush=True)

@@ -10,6 +10,7 @@ from gistfit import __version__
 from gistfit.cli.arguments import Parser, add_options, chosen_options, tell
 from gistfit.cli.lines import answer_lines
 from gistfit.cli.texts import add_texts, check_sources, json_names, read_texts, text_labels
+from gistfit.engines.loading import engine_spec
 from gistfit.options import Options
 from gistfit.pipeline.review import unsaid_reason
 from gistfit.result import Result
@@ -60,7 +61,7 @@ def run(argv: list[str]) -> int:
         parser.error("give only one of --ladder, --thread, --each-line and --variants")
     if arguments.each_line:
         check_sources(parser, arguments)
-        return answer_lines(summarizer, arguments)
+        return answer_lines(summarizer, arguments, is_slow=engine_spec(options).is_slow)
     texts = read_texts(parser, arguments)
     if options.rules.takes_timed_cues and _are_timed(texts):
         return _mend_subtitles(parser, arguments)
