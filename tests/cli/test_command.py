@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from samples import FERRY
@@ -96,3 +98,11 @@ def test_bad_input_gets_one_line(command, tmp_path, monkeypatch, arguments, caus
     status, out, err = command(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+def test_a_program_that_calls_main_keeps_its_collector():
+    script = (
+        "import gc; from gistfit.cli.main import main; before = gc.get_threshold()\n"
+        "main(['count', '-t', 'Hello.']); assert gc.get_threshold() == before"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -16,7 +16,8 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    collect_seldom()
+    if argv is None:  # Otherwise the process is another program's.
+        collect_seldom()
     arguments = list(sys.argv[1:] if argv is None else argv)
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "shorten"
     if sys.stdout is None:
