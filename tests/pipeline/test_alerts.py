@@ -186,6 +186,12 @@ def test_lines_keep_their_order_and_come_before_a_later_files_error(command, tmp
     assert (status, "missing: No such file" in errors) == (2, True)
 
 
+def test_a_stream_of_damaged_utf_16_says_so(command, tmp_path):
+    (path := tmp_path / "log").write_bytes("One.\n\ud800Two.\n".encode("utf-16", "surrogatepass"))
+    status, _, errors = command("--max", 60, "--each-line", path)
+    assert (status, "log is not UTF-16" in errors) == (2, True)
+
+
 def test_each_line_has_one_answer_in_any_form(command, tmp_path):
     path = tmp_path / "log"
     path.write_bytes(f"{LOGFMT}\n\n".encode() + b"\xff")

@@ -5,11 +5,12 @@ import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict
+from typing import TextIO
 
 from gistfit.cli.arguments import STANDARD_INPUT, tell
 from gistfit.errors import EndpointError, FitError, GistfitError, InputError
 from gistfit.files.decoding import open_text
-from gistfit.files.plain import too_long
+from gistfit.files.plain import not_in_encoding, too_long
 from gistfit.parallel import map_as_they_arrive
 from gistfit.result import Result
 from gistfit.summarizer import Summarizer
@@ -50,11 +51,18 @@ def _lines(arguments: argparse.Namespace) -> Iterator[str]:
         source = STANDARD_INPUT if name == "-" else name
         with open_text(source, arguments.encoding, "surrogateescape") as file:
             file.reconfigure(newline="\n")  # type: ignore[attr-defined]
-            while line := file.readline(MAX_CHARACTERS + len("\r\n")):
-                rest = line
-                while rest and not rest.endswith("\n"):  # An overlong line is never held whole.
-                    rest = file.readline(MAX_CHARACTERS)
-                yield line.removesuffix("\n").removesuffix("\r")
+            try:
+                yield from _lines_in(file)
+            except UnicodeError:  # Bytes under 128, as in damaged UTF-16, cannot be escaped.
+                raise not_in_encoding(file, "standard input" if name == "-" else name) from None
+
+
+def _lines_in(file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_CHARACTERS + len("\r\n")):
+        rest = line
+        while rest and not rest.endswith("\n"):  # An overlong line is never held whole.
+            rest = file.readline(MAX_CHARACTERS)
+        yield line.removesuffix("\n").removesuffix("\r")
 
 
 def _checked(line: str) -> str:

@@ -11,15 +11,17 @@ def read_text(file: TextIO, label: str) -> str:
     try:
         text = file.read(MAX_CHARACTERS + 3)
     except UnicodeError:
-        expected = file.encoding.removesuffix("-sig").upper()
-        raise InputError(
-            f"{label} is not {expected} text; name its encoding with --encoding"
-        ) from None
+        raise not_in_encoding(file, label) from None
     if "\0" in text:
         raise InputError(f"{label} is binary or UTF-16; for UTF-16, add --encoding utf-16-le")
     if len(text) > MAX_CHARACTERS + 2:
         raise too_long(label)
     return text
+
+
+def not_in_encoding(file: TextIO, label: str) -> InputError:
+    expected = file.encoding.removesuffix("-sig").upper()
+    return InputError(f"{label} is not {expected} text; name its encoding with --encoding")
 
 
 def too_long(label: str) -> InputError:
