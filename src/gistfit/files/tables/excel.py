@@ -24,7 +24,7 @@ from gistfit.files.tables.sheet_xml import (
 from gistfit.files.tables.workbook import Sheet, Splice, Workbook
 
 _FORMULA, _MERGED = "a formula", "a merged cell"
-_RANGE = re.compile(b"mergeCell|array|dataTable")
+_RANGE = re.compile(b"mergeCell|array|dataTable")  # A sheet with none of these has no ranges.
 
 
 class _Extent(NamedTuple):
@@ -48,8 +48,9 @@ class ExcelTable:
         headers[sheet].check(wanted)
         self._part, self._header_row = sheet.part, headers[sheet].number
         self.header = headers[sheet].names
-        has_ranges = self._book.holds(self._part, _RANGE)
-        self._merges, self._arrays = self._extent[1:] if has_ranges else ([], [])
+        may_have_ranges = self._book.holds(self._part, _RANGE)
+        self._merges = self._extent.merges if may_have_ranges else []
+        self._arrays = self._extent.arrays if may_have_ranges else []
 
     def rows(self, columns: Collection[str]) -> Iterator[Row]:
         places = {name: at + 1 for name, at in positions(self.header, columns).items()}
@@ -78,7 +79,7 @@ class ExcelTable:
 
     @cached_property
     def _extent(self) -> _Extent:
-        """It takes a pass over the sheet, which only ranges and added columns call for."""
+        """The used columns and the ranges. Finding them takes a pass, which few runs need."""
         with self._book.open(self._part) as file:
             reader = SheetReader(file)
             rows = (row for row in reader if row.number >= self._header_row)

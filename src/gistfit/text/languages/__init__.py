@@ -121,7 +121,7 @@ def likeliest_lexicon(sample: str) -> Lexicon:
     """Return the language with the most function words here. It is empty if English has as many."""
     words = _WORD.findall(sample.lower())
     english = sum(map(FUNCTION_WORDS.__contains__, words))
-    # All the languages together seldom match English in an English text, and then no one can.
+    # If all the languages together have no more such words than English, then none of them has.
     if _merged(lexicons())._evidence(sample, words) <= english:
         return NO_LEXICON
     counts = {lexicon: lexicon._evidence(sample, words) for lexicon in lexicons()}
