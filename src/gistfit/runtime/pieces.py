@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +47,8 @@ def pieces_of(tokenizer: Tokenizer, words: Sequence[str]) -> list[Sequence[int]]
     if new:
         encoding = tokenizer.encode(list(new), is_pretokenized=True, add_special_tokens=False)
         by_number = list(new.values())
-        for number, piece in zip(encoding.word_ids, encoding.ids, strict=True):
+        numbers = cast(list[int], encoding.word_ids)  # Only a special piece has no word.
+        for number, piece in zip(numbers, encoding.ids, strict=True):
             by_number[number].append(piece)
         if len(known) > _MOST_KNOWN_WORDS:
             known.clear()

@@ -99,7 +99,7 @@ def _meanings(lines: list[str], pieces: PieceTable) -> Floats:
     pieces_of_word = dict(zip(distinct, pieces_of(pieces.tokenizer, distinct), strict=True))
     start, end = markers_of(pieces.tokenizer)
     spelt = [[start, *chain.from_iterable(map(pieces_of_word.__getitem__, w)), end] for w in words]
-    used, rows = np.unique(np.fromiter(chain.from_iterable(spelt), np.int32), return_inverse=True)
+    used, rows = np.unique(np.fromiter(chain.from_iterable(spelt), np.int64), return_inverse=True)
     vectors, bounds = pieces.vectors(used), pairwise(accumulate(map(len, spelt), initial=0))
     return np.array([vectors.take(rows[a:b], 0).sum(0) * (3 / math.sqrt(b - a)) for a, b in bounds])
 
