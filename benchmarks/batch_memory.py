@@ -3,10 +3,12 @@
 One row in 200 needs the model, so that the run takes minutes. The others fit, and are still
 read, counted, checkpointed and written. Each row also has a cell of 600 characters to carry along.
 One in 1,000 is Spanish, so that both sizes load the language identifier, which takes 110 MB.
+The model for other languages is left out.
 
 Usage: GISTFIT_DATA=CORPORA python benchmarks/batch_memory.py
 """
 
+import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -51,6 +53,7 @@ def table_of(size: int, sentences: list[str]) -> pd.DataFrame:
 
 
 def main(folder: Path) -> None:
+    os.environ["GISTFIT_LANGUAGES"] = "0"
     sentences = [pair.text for pair in shuffled("google_compression") if len(pair.text) > LIMIT]
     for size in SIZES:
         table = table_of(size, sentences)

@@ -19,6 +19,7 @@ from gistfit.runtime.folder import ModelFolder
 from gistfit.runtime.hub.session import open_session, runs_on_cpu
 from gistfit.runtime.hub.weights import TOKENIZER
 from gistfit.runtime.pieces import Floats, Ints
+from gistfit.runtime.products import product
 from gistfit.runtime.reranking.adapter import read_adapter
 from gistfit.runtime.reranking.modernbert import (
     EMBEDDINGS,
@@ -95,7 +96,7 @@ class LargeReranker:
         return verdict
 
     def _linear(self, name: str, rows: Floats) -> Floats:
-        return rows @ self._heads[f"{name}.weight"].T + self._heads[f"{name}.bias"]
+        return product(rows, self._heads[f"{name}.weight"]) + self._heads[f"{name}.bias"]
 
 
 def _layout(text_length: int, unread: int, lengths: Ints, window: int) -> dict[str, NDArray[Any]]:

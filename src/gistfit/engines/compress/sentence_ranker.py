@@ -14,6 +14,7 @@ from gistfit.options import Style
 from gistfit.runtime.folder import ModelFolder
 from gistfit.runtime.graphs import PieceTable
 from gistfit.runtime.pieces import Floats, markers_of, pieces_of
+from gistfit.runtime.products import product
 from gistfit.text.source import Source
 
 SENTENCE_RANKER = "picker.npz"
@@ -40,9 +41,9 @@ class SentenceRanker:
         """Return how much each sentence has to give to a summary, as a logit for each style."""
         weights, terms, blocks = self._weights, TermTable(source), []
         for features in sentence_features(source, self._pieces, terms):
-            hidden = np.maximum(features @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
-            direct = features[:, :TRAIT_COUNT] @ weights["direct.weight"].T
-            blocks.append(hidden @ weights["out.weight"].T + direct)
+            hidden = product(features, weights["hidden.weight"]) + weights["hidden.bias"]
+            direct = product(features[:, :TRAIT_COUNT], weights["direct.weight"])
+            blocks.append(product(np.maximum(hidden, 0), weights["out.weight"]) + direct)
         scores = np.concatenate(blocks) - _ROUTINE_PRICE * _routine_shares(terms)[:, None]
         return dict(zip(STYLES, scores.T, strict=True))
 
