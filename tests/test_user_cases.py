@@ -83,6 +83,15 @@ def test_a_refused_limit_or_a_text_that_fits_loads_no_model():
     assert not {"onnxruntime", "numpy", "tokenizers"} & loaded
 
 
+def test_a_batch_whose_rows_all_fit_loads_no_model(jsonl, tmp_path, monkeypatch):
+    monkeypatch.setenv("GISTFIT_LANGUAGES", "0")
+    table = jsonl([{"text": "Lunch moved to 1 pm."}, {"text": "The lift works again."}])
+    arguments = ["batch", str(table), "-o", str(tmp_path / "out.jsonl"), "--max=60"]
+    loaded = loaded_after(f"from gistfit.cli.main import main; assert main({arguments}) == 0")
+    assert "gistfit.batch.running.workers" in loaded
+    assert not {"onnxruntime", "numpy", "tokenizers"} & loaded
+
+
 def test_plain_prose_loads_no_form_and_no_table():
     loaded = loaded_after(f"from gistfit.cli.main import main; main(['--max=60', '-t{FERRY}'])")
     assert "gistfit.pipeline.forms.choosing" in loaded

@@ -1,5 +1,6 @@
 """Shortening chunks on this machine: in threads, or in a process for each core."""
 
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager, nullcontext
@@ -54,13 +55,18 @@ def shorten_in_worker(plan: Plan, chunk: Chunk) -> list[Outcomes]:
 
 
 def _shortened(shorten: RowShortener, plan: Plan, chunk: Chunk) -> list[Outcomes]:
-    from gistfit.runtime.devices import may_use_cuda
-
     tasks = zip_longest(chunk.rows, chunk.revisions)
-    devices = (target.options.get("device", "auto") for target in plan.targets)
-    if len(chunk.rows) > 1 and any(map(may_use_cuda, devices)):
+    if len(chunk.rows) > 1 and _may_be_on_cuda(plan):
         return list(map_in_order(lambda task: shorten(plan, *task), tasks, _THREADS_FOR_CUDA))
     return [shorten(plan, *task) for task in tasks]
+
+
+def _may_be_on_cuda(plan: Plan) -> bool:
+    if "onnxruntime" not in sys.modules:  # No row has needed a model yet, and perhaps none will.
+        return False
+    from gistfit.runtime.devices import may_use_cuda
+
+    return any(may_use_cuda(target.options.get("device", "auto")) for target in plan.targets)
 
 
 @cache
