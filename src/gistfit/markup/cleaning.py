@@ -92,8 +92,7 @@ def _excerpt(source: Traced) -> Traced:
     from gistfit.markup.quoted_mail import own_words
     from gistfit.markup.stack_traces import without_frames
 
-    # Text copied from a page is indented with these.
-    spaced = source.swap("\xa0", " ") if "\xa0" in source.text else source
+    spaced = source.swap("\xa0", " ")  # Text copied from a page is indented with these.
     shorter = without_frames(own_words(spaced))
     return source if shorter is spaced else shorter
 

@@ -65,6 +65,8 @@ class Traced:
 
     def swap(self, old: str, new: str) -> "Traced":
         """Exchange characters one for one, which moves no offset."""
+        if not any(each in self.text for each in old):
+            return self
         return Traced(self.text.translate(str.maketrans(old, new)), self.layers)
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
