@@ -30,6 +30,10 @@ def may_use_cuda(device: str) -> bool:
     return is_listed and find_spec("onnx") is not None
 
 
+def runs_on_cpu(session: onnxruntime.InferenceSession) -> bool:
+    return _CUDA not in session.get_providers()
+
+
 def start_session(device: str, prepare: Prepare) -> Any:
     """Return a session on that device. Only "auto" takes the CPU where CUDA cannot start."""
     check_device(device)
@@ -38,7 +42,7 @@ def start_session(device: str, prepare: Prepare) -> Any:
         lack = "a GPU and CUDA libraries that ONNX Runtime can start"
         try:
             session = _session(*prepare(False), [_CUDA, _CPU])  # The CPU runs what CUDA lacks.
-            if _CUDA in session.get_providers():
+            if not runs_on_cpu(session):
                 return session
         except Exception as error:  # ONNX Runtime's own errors share no narrower kind.
             lack += f": {error}".partition("\n")[0][:200]

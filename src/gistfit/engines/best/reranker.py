@@ -14,9 +14,9 @@ from gistfit.engines.compress.knapsack import Chain
 from gistfit.engines.compress.passage import Passage
 from gistfit.engines.compress.verdicts import STARTING_VERDICT, Calibration, asks_of
 from gistfit.options import Device, Style
-from gistfit.runtime.devices import check_device
+from gistfit.runtime.devices import check_device, runs_on_cpu
 from gistfit.runtime.folder import ModelFolder
-from gistfit.runtime.hub.session import open_session, runs_on_cpu
+from gistfit.runtime.hub.session import open_session
 from gistfit.runtime.hub.weights import TOKENIZER
 from gistfit.runtime.pieces import Floats, Ints
 from gistfit.runtime.products import product

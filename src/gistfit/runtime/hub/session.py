@@ -20,10 +20,6 @@ def open_session(weights: Weights, build: Build, device: str) -> onnxruntime.Inf
     return start_session(device, partial(_prepared, weights, build))
 
 
-def runs_on_cpu(session: onnxruntime.InferenceSession) -> bool:
-    return bool(session.get_providers() == ["CPUExecutionProvider"])
-
-
 def _prepared(
     weights: Weights, build: Build, is_on_cpu: bool
 ) -> tuple[bytes, onnxruntime.SessionOptions]:
