@@ -84,7 +84,7 @@ def _through(passage: Passage, links: Links, runs: Sequence[Run]) -> Links:
     for first, last, *_ in runs:
         is_kept &= (targets <= first + 1) | (sources >= last + 1)
         is_new_node[first + 2 : last + 2] = False
-    _, sources, targets, scores = links.only(is_kept)
+    sources, targets, scores = sources[is_kept], targets[is_kept], links.scores[..., is_kept]
     for first, last, *_ in runs:
         if last > first and _has_opening_capital(passage, first):
             is_no_stop = np.arange(len(JOINTS))[:, None] != STOP

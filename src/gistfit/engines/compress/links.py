@@ -16,10 +16,6 @@ class Links(NamedTuple):
     targets: Ints
     scores: Floats  # [..., joints, links]. A joint that the rules forbid scores -inf.
 
-    def only(self, is_kept: NDArray[np.bool_]) -> Self:
-        sources, targets = self.sources[is_kept], self.targets[is_kept]
-        return self._replace(sources=sources, targets=targets, scores=self.scores[..., is_kept])
-
     def with_bonuses(self, bonuses: ArrayLike, *, are_for_opening: bool = False) -> Self:
         """Return the same links, with `bonuses` [..., words] for reaching each word.
 

@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, islice, pairwise
 
 import numpy as np
 
@@ -96,10 +96,9 @@ def _traits(source: Source, terms: TermTable) -> Floats:
 def _meanings(lines: list[str], pieces: PieceTable) -> Floats:
     """Return the scaled sum [lines, width] of each line's pieces."""
     words = [line.split(" ") for line in lines]
-    distinct = [*dict.fromkeys(chain.from_iterable(words))]
-    pieces_of_word = dict(zip(distinct, pieces_of(pieces.tokenizer, distinct), strict=True))
+    found = iter(pieces_of(pieces.tokenizer, list(chain.from_iterable(words))))
     start, end = markers_of(pieces.tokenizer)
-    spelt = [[start, *chain.from_iterable(map(pieces_of_word.__getitem__, w)), end] for w in words]
+    spelt = [[start, *chain.from_iterable(islice(found, len(line))), end] for line in words]
     used, rows = np.unique(np.fromiter(chain.from_iterable(spelt), np.int64), return_inverse=True)
     vectors, bounds = pieces.vectors(used), pairwise(accumulate(map(len, spelt), initial=0))
     return np.array([vectors.take(rows[a:b], 0).sum(0) * (3 / math.sqrt(b - a)) for a, b in bounds])
